@@ -1,0 +1,99 @@
+//! The manifest of a data set. Pixels live elsewhere, under each sample's digest.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Digest;
+
+/// Labelled pictures, split into training and test samples, each in byte order of path.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Dataset {
+    /// In byte order; a [`ClassId`] is a position here.
+    pub classes: Vec<String>,
+    /// With two classes, the one that true and false positives refer to.
+    pub positive: Option<ClassId>,
+    pub train: Vec<Sample>,
+    pub test: Vec<Sample>,
+    /// Whether the source came with its test split, so that we did not choose it.
+    pub test_given: bool,
+    /// For each test sample, whether it repeats a training picture.
+    pub test_seen: Vec<bool>,
+    /// Unreadable pictures that the settings allowed us to leave out.
+    pub skipped: Vec<Skipped>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Sample {
+    /// Relative to the source, with forward slashes.
+    pub path: String,
+    pub digest: Digest,
+    pub class: ClassId,
+    /// Samples of one group stay on one side of every split. Numbered across both splits.
+    pub group: u32,
+    pub boxes: Vec<Annotation>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct ClassId(pub u32);
+
+impl ClassId {
+    pub fn new(index: usize) -> Self {
+        Self(index as u32)
+    }
+
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Skipped {
+    pub path: String,
+    pub cause: String,
+}
+
+/// One object in a picture.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Annotation {
+    pub rect: Rect,
+    pub class: ClassId,
+    /// Marked difficult or crowd: it counts neither as a miss nor as a false alarm.
+    pub ignored: bool,
+}
+
+/// A box in pixels of the picture as a viewer shows it, from its top left corner.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Rect {
+    pub x: f32,
+    pub y: f32,
+    pub width: f32,
+    pub height: f32,
+}
+
+impl Rect {
+    pub fn area(self) -> f32 {
+        self.width * self.height
+    }
+
+    pub fn center(self) -> (f32, f32) {
+        (self.x + self.width / 2.0, self.y + self.height / 2.0)
+    }
+
+    pub fn contains(self, (x, y): (f32, f32)) -> bool {
+        (self.x..=self.x + self.width).contains(&x) && (self.y..=self.y + self.height).contains(&y)
+    }
+
+    /// The part that lies in both; it has no area if they do not meet.
+    pub fn intersection(self, other: Self) -> Self {
+        let (x, y) = (self.x.max(other.x), self.y.max(other.y));
+        let right = (self.x + self.width).min(other.x + other.width);
+        let bottom = (self.y + self.height).min(other.y + other.height);
+        Self { x, y, width: (right - x).max(0.0), height: (bottom - y).max(0.0) }
+    }
+
+    /// Intersection over union.
+    pub fn iou(self, other: Self) -> f32 {
+        let shared = self.intersection(other).area();
+        if shared > 0.0 { shared / (self.area() + other.area() - shared) } else { 0.0 }
+    }
+}

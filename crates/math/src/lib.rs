@@ -1,0 +1,23 @@
+//! Dense kernels. This crate knows nothing of pictures or models, and holds all of the workspace's `unsafe`.
+//!
+//! Vector code is written once, generic over [`simd::Simd`], and run through [`vectorized!`], which
+//! picks the widest instruction set that the processor has.
+
+mod product;
+
+pub use fearless_simd as simd;
+pub use product::product;
+
+/// Runs an expression with the processor's widest instruction set: `vectorized!(simd => kernel(simd, x))`.
+/// The kernel must be `#[inline(always)]` or carry `fearless_simd_macros::simd`.
+#[macro_export]
+macro_rules! vectorized {
+    ($simd:pat => $body:expr) => {
+        $crate::simd::dispatch!($crate::simd::Level::new(), $simd => $body)
+    };
+}
+
+/// The name of the instruction set that [`vectorized!`] picks.
+pub fn instruction_set() -> String {
+    format!("{:?}", simd::Level::new()).chars().take_while(|c| *c != '(').collect()
+}
