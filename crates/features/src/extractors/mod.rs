@@ -1,0 +1,129 @@
+//! The extractors, one to a file, and what makes each of them a [`ocellus_core::Extractor`].
+
+mod box_filters;
+mod pixels;
+
+use ocellus_artifact::{pack, unpack};
+use ocellus_core::{
+    Error, Explanation, Extractor, ExtractorKind, Params, Part, Picture, Plane, Result, Shape,
+};
+use serde::{Deserialize, Serialize};
+
+pub use self::box_filters::BoxFilters;
+pub use self::pixels::Pixels;
+use crate::step::{ENCODING, Kind, Step};
+
+/// A longer row is surely a mistake in the settings, and a few thousand of them would fill the memory.
+const MOST_FEATURES: usize = 1 << 24;
+
+/// A step that describes pictures of the one shape that it was built for.
+pub trait Describe: Step {
+    const LEARNS: bool = false;
+    const IS_CHEAP: bool = false;
+
+    fn build(settings: Self::Settings, pictures: &Pictures) -> Result<Self>;
+
+    fn features(&self) -> usize {
+        self.planes().iter().map(|plane| plane.shape.values()).sum()
+    }
+
+    /// Writes into `row`, which holds zeros.
+    fn describe(&self, picture: &Picture, row: &mut [f32]);
+
+    fn planes(&self) -> Vec<Plane> {
+        Vec::new()
+    }
+
+    fn explain(&self, _picture: &Picture) -> Vec<Explanation> {
+        Vec::new()
+    }
+}
+
+/// What an extractor is built for. Only one that learns is given `training` pictures.
+pub struct Pictures<'a> {
+    pub shape: Shape,
+    pub training: &'a [&'a Picture],
+    pub seed: u64,
+}
+
+impl Pictures<'_> {
+    /// Refuses pictures with a side of less than `side`, which the setting `key` calls for.
+    fn require_side(&self, side: usize, key: &str) -> Result<()> {
+        if self.shape.width.min(self.shape.height) >= side {
+            return Ok(());
+        }
+        let cause =
+            format!("the pictures are {}, and this `{key}` needs {side} x {side} or more", self.shape);
+        Err(Error::setting(key, cause)
+            .remedy(format!("change `{key}`, or enlarge the pictures with `resize` in `prepare`")))
+    }
+}
+
+impl<D: Describe> ExtractorKind for Kind<D> {
+    fn build(
+        &self,
+        settings: &Params,
+        shape: Shape,
+        training: &[&Picture],
+        seed: u64,
+    ) -> Result<Box<dyn Extractor>> {
+        training.iter().try_for_each(|picture| require_shape(picture, shape))?;
+        let pictures = Pictures { shape, training, seed };
+        let step = D::build(D::settings(settings)?, &pictures).map_err(|error| error.at(D::NAME))?;
+        let features = step.features();
+        if features > MOST_FEATURES {
+            return Err(Error::new(format!("`{}` would give {features} values for each picture", D::NAME))
+                .remedy("shrink the pictures with `resize` in `prepare`, or choose coarser settings"));
+        }
+        Ok(Box::new(Built { shape, features, step }))
+    }
+
+    fn load(&self, part: &Part) -> Result<Box<dyn Extractor>> {
+        Ok(Box::new(unpack::<Built<D>>(part, ENCODING)?))
+    }
+
+    fn learns(&self) -> bool {
+        D::LEARNS
+    }
+
+    fn is_cheap(&self) -> bool {
+        D::IS_CHEAP
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Built<D> {
+    shape: Shape,
+    features: usize,
+    step: D,
+}
+
+impl<D: Describe> Extractor for Built<D> {
+    fn features(&self) -> usize {
+        self.features
+    }
+
+    fn extract(&self, picture: &Picture, row: &mut [f32]) -> Result<()> {
+        require_shape(picture, self.shape).map(|()| self.step.describe(picture, row))
+    }
+
+    fn save(&self) -> Part {
+        pack(D::NAME, ENCODING, self)
+    }
+
+    fn planes(&self) -> Vec<Plane> {
+        self.step.planes()
+    }
+
+    fn explain(&self, picture: &Picture) -> Vec<Explanation> {
+        if picture.shape == self.shape { self.step.explain(picture) } else { Vec::new() }
+    }
+}
+
+fn require_shape(picture: &Picture, shape: Shape) -> Result<()> {
+    if picture.shape == shape {
+        return Ok(());
+    }
+    Err(Error::new(format!("the picture is {}, and the features are for {shape}", picture.shape))
+        .remedy("give all pictures one size and colour with `resize` and `gray` or `rgb` in `prepare`"))
+}

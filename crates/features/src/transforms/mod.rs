@@ -1,0 +1,59 @@
+//! The transforms, and what makes each of them a [`ocellus_core::Transform`].
+
+mod columns;
+mod scalers;
+
+use ndarray::{Array2, ArrayView2};
+use ocellus_artifact::{pack, unpack};
+use ocellus_core::{Error, Params, Part, Result, Transform, TransformKind};
+use rayon::prelude::*;
+
+pub use self::scalers::{MinMax, Standardize};
+use crate::step::{ENCODING, Kind, Step};
+
+/// A step that is fitted to at least one row, and then maps each row by itself.
+pub trait Reshape: Step {
+    const KEEPS_COLUMNS: bool = true;
+
+    fn fit(settings: Self::Settings, rows: ArrayView2<f32>, seed: u64) -> Result<Self>;
+
+    fn apply(&self, rows: Array2<f32>) -> Array2<f32>;
+}
+
+impl<R: Reshape> TransformKind for Kind<R> {
+    fn fit(&self, settings: &Params, rows: ArrayView2<f32>, seed: u64) -> Result<Box<dyn Transform>> {
+        if rows.is_empty() {
+            return Err(Error::new(format!("`{}` has no training rows to be fitted to", R::NAME)));
+        }
+        Ok(Box::new(Fitted(R::fit(R::settings(settings)?, rows.as_standard_layout().view(), seed)?)))
+    }
+
+    fn load(&self, part: &Part) -> Result<Box<dyn Transform>> {
+        Ok(Box::new(Fitted(unpack::<R>(part, ENCODING)?)))
+    }
+}
+
+struct Fitted<R>(R);
+
+impl<R: Reshape> Transform for Fitted<R> {
+    fn apply(&self, rows: Array2<f32>) -> Array2<f32> {
+        self.0.apply(rows)
+    }
+
+    fn save(&self) -> Part {
+        pack(R::NAME, ENCODING, &self.0)
+    }
+
+    fn keeps_columns(&self) -> bool {
+        R::KEEPS_COLUMNS
+    }
+}
+
+/// Changes each row in place, on all threads.
+fn change_rows(mut rows: Array2<f32>, change: impl Fn(&mut [f32]) + Send + Sync) -> Array2<f32> {
+    const VALUES_PER_TASK: usize = 1 << 16;
+    let width = rows.ncols().max(1);
+    let values = rows.as_slice_mut().expect("rows have standard layout");
+    values.par_chunks_mut(width).with_min_len(VALUES_PER_TASK.div_ceil(width)).for_each(change);
+    rows
+}

@@ -1,0 +1,101 @@
+//! Transforms that shift and stretch each column.
+
+use ndarray::{Array2, ArrayView2};
+use ocellus_core::{Error, Result};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Reshape, change_rows, columns};
+use crate::step::{NoSettings, Step};
+
+/// Maps each column's training values onto a range. Other rows may fall outside it.
+#[derive(Serialize, Deserialize)]
+pub struct MinMax(Scaling);
+
+/// Maps each feature's least and greatest training value to the ends of a range.
+#[derive(Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct MinMaxSettings {
+    /// The lower and the upper end.
+    range: [f64; 2],
+}
+
+impl Default for MinMaxSettings {
+    fn default() -> Self {
+        Self { range: [0.0, 1.0] }
+    }
+}
+
+impl Step for MinMax {
+    const NAME: &'static str = "min_max";
+    const MAIN_SETTING: Option<&'static str> = Some("range");
+    type Settings = MinMaxSettings;
+
+    fn check(&MinMaxSettings { range: [low, high] }: &MinMaxSettings) -> Result<()> {
+        let holds = -1e9 <= low && low < high && high <= 1e9;
+        Error::require(holds, "range", "a lower end and then a higher one, within ±1e9, such as [-1, 1]")
+    }
+}
+
+impl Reshape for MinMax {
+    fn fit(
+        MinMaxSettings { range: [low, high] }: MinMaxSettings,
+        rows: ArrayView2<f32>,
+        _: u64,
+    ) -> Result<Self> {
+        let origins = columns::minima(rows);
+        let spans = columns::maxima(rows).into_iter().zip(&origins).map(|(most, least)| most - least);
+        let factors = spans.map(|span| (high - low) as f32 / unless_constant(span)).collect();
+        Ok(Self(Scaling { origins, factors, offset: low as f32 }))
+    }
+
+    fn apply(&self, rows: Array2<f32>) -> Array2<f32> {
+        self.0.apply(rows)
+    }
+}
+
+/// Gives each column a mean of 0 and a variance of 1.
+#[derive(Serialize, Deserialize)]
+pub struct Standardize(Scaling);
+
+impl Step for Standardize {
+    const NAME: &'static str = "standardize";
+    type Settings = NoSettings;
+}
+
+impl Reshape for Standardize {
+    fn fit(_: NoSettings, rows: ArrayView2<f32>, _: u64) -> Result<Self> {
+        let origins = columns::means(rows);
+        let variances = columns::variances(rows, &origins);
+        let factors =
+            variances.iter().map(|variance| 1.0 / unless_constant(variance.sqrt() as f32)).collect();
+        Ok(Self(Scaling { origins, factors, offset: 0.0 }))
+    }
+
+    fn apply(&self, rows: Array2<f32>) -> Array2<f32> {
+        self.0.apply(rows)
+    }
+}
+
+/// A value becomes `(value - origin) * factor + offset`.
+#[derive(Serialize, Deserialize)]
+struct Scaling {
+    origins: Vec<f32>,
+    factors: Vec<f32>,
+    offset: f32,
+}
+
+impl Scaling {
+    fn apply(&self, rows: Array2<f32>) -> Array2<f32> {
+        change_rows(rows, |row| {
+            for ((value, origin), factor) in row.iter_mut().zip(&self.origins).zip(&self.factors) {
+                *value = (*value - origin) * factor + self.offset;
+            }
+        })
+    }
+}
+
+/// A spread that is mere rounding counts as 1, as in scikit-learn, so that it is not blown up.
+fn unless_constant(spread: f32) -> f32 {
+    if spread < 10.0 * f32::EPSILON { 1.0 } else { spread }
+}
