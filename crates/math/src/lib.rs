@@ -3,10 +3,14 @@
 //! Vector code is written once, generic over [`simd::Simd`], and run through [`vectorized!`], which
 //! picks the widest instruction set that the processor has.
 
+mod panels;
 mod product;
+mod vector;
 
 pub use fearless_simd as simd;
+pub use panels::Panels;
 pub use product::product;
+pub use vector::{Aligned, add_scaled, dot, exp_scaled};
 
 /// Runs an expression with the processor's widest instruction set: `vectorized!(simd => kernel(simd, x))`.
 /// The kernel must be `#[inline(always)]` or carry `fearless_simd_macros::simd`.

@@ -1,0 +1,194 @@
+//! Many rows against many vectors: the inner loops of matrix products and tables of distances.
+//!
+//! The layout and the register tile follow Goto and van de Geijn, "Anatomy of high-performance matrix
+//! multiplication" (2008), except that only one side is packed.
+
+use fearless_simd::prelude::*;
+use rayon::prelude::*;
+
+use crate::{Aligned, vectorized};
+
+/// The rows of a register tile.
+const TILE_ROWS: usize = 6;
+/// The terms that are summed in registers; this much of a panel stays in the second-level cache.
+const SPAN: usize = 512;
+
+/// Vectors of one length, interleaved so that a row meets many of them at once.
+///
+/// Each result is summed in the same order wherever it lies, so it depends on its row and its vector only.
+pub struct Panels {
+    /// Each holds the first element of its vectors, then the second, and so on.
+    panels: Vec<Aligned>,
+    count: usize,
+    length: usize,
+}
+
+impl Panels {
+    /// The number of rows to pass at once: enough to repay reading the panels from memory.
+    pub const BATCH: usize = 32 * TILE_ROWS;
+
+    /// Packs `vectors`, less `origin`, on all threads.
+    pub fn new(vectors: &[&[f32]], origin: &[f32]) -> Self {
+        let (lanes, width) = vectorized!(simd => shape(simd));
+        let panels = vectors.par_chunks(width).map(|vectors| interleave(vectors, origin, lanes)).collect();
+        Self { panels, count: vectors.len(), length: origin.len() }
+    }
+
+    /// Adds to `results[i][j]` the dot product of row `i` and vector `j`, on the calling thread.
+    pub fn add_dots(&self, rows: &[&[f32]], results: &mut [&mut [f32]]) {
+        vectorized!(simd => self.add_sums::<_, Product>(simd, rows, results));
+    }
+
+    /// The same for L1 distances.
+    pub fn add_l1_distances(&self, rows: &[&[f32]], results: &mut [&mut [f32]]) {
+        vectorized!(simd => self.add_sums::<_, Gap>(simd, rows, results));
+    }
+
+    #[inline(always)]
+    fn add_sums<S: Simd, T: Term>(&self, simd: S, rows: &[&[f32]], results: &mut [&mut [f32]]) {
+        assert!(rows.len() == results.len() && rows.iter().all(|row| row.len() == self.length));
+        let (lanes, full_width) = shape(simd);
+        for (panel, first) in self.panels.iter().zip((0..).step_by(full_width)) {
+            let columns = first..self.count.min(first + full_width);
+            let registers = columns.len().div_ceil(lanes);
+            for (span, start) in panel.chunks(SPAN * registers * lanes).zip((0..).step_by(SPAN)) {
+                for (rows, results) in rows.chunks(TILE_ROWS).zip(results.chunks_mut(TILE_ROWS)) {
+                    let tile = Tile { rows, start, span, results, columns: columns.clone() };
+                    match registers {
+                        1 => tile.add::<S, T, 1>(simd),
+                        2 => tile.add::<S, T, 2>(simd),
+                        3 => tile.add::<S, T, 3>(simd),
+                        _ => tile.add::<S, T, 4>(simd),
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// The lanes of a register and the vectors of a full panel, whose tile fills most of the registers.
+#[inline(always)]
+fn shape<S: Simd>(_: S) -> (usize, usize) {
+    let has_32_registers = S::f32s::LEN == 16 || cfg!(target_arch = "aarch64");
+    (S::f32s::LEN, S::f32s::LEN * if has_32_registers { 4 } else { 2 })
+}
+
+fn interleave(vectors: &[&[f32]], origin: &[f32], lanes: usize) -> Aligned {
+    const RUN: usize = 64;
+    let width = vectors.len().next_multiple_of(lanes);
+    let mut panel = Aligned::filled(width * origin.len(), 0.0);
+    for (block, start) in panel.chunks_mut(RUN * width).zip((0..).step_by(RUN)) {
+        for (lane, vector) in vectors.iter().enumerate() {
+            let values = vector[start..].iter().zip(&origin[start..]);
+            block
+                .chunks_exact_mut(width)
+                .zip(values)
+                .for_each(|(line, (value, origin))| line[lane] = value - origin);
+        }
+    }
+    panel
+}
+
+/// A few rows, from element `start` on, against one span of one panel.
+struct Tile<'a, 'b> {
+    rows: &'a [&'a [f32]],
+    start: usize,
+    span: &'a [f32],
+    results: &'a mut [&'b mut [f32]],
+    columns: std::ops::Range<usize>,
+}
+
+impl Tile<'_, '_> {
+    #[inline(always)]
+    fn add<S: Simd, T: Term, const REGISTERS: usize>(self, simd: S) {
+        let lanes = S::f32s::LEN;
+        let sums = self.sums::<S, T, REGISTERS>(simd);
+        for (results, sums) in self.results.iter_mut().zip(sums) {
+            for (results, sum) in results[self.columns.clone()].chunks_mut(lanes).zip(sums) {
+                if results.len() == lanes {
+                    (S::f32s::from_slice(simd, results) + sum).store_slice(results);
+                } else {
+                    results.iter_mut().zip(sum.to_array()).for_each(|(result, sum)| *result += sum);
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn sums<S: Simd, T: Term, const REGISTERS: usize>(&self, simd: S) -> [[S::f32s; REGISTERS]; TILE_ROWS] {
+        let lanes = S::f32s::LEN;
+        let terms = self.span.len() / (REGISTERS * lanes);
+        // A short tile repeats its last row.
+        let mut rows: [&[f32]; TILE_ROWS] = [&[]; TILE_ROWS];
+        for (at, row) in rows.iter_mut().enumerate() {
+            *row = &self.rows[at.min(self.rows.len() - 1)][self.start..][..terms];
+        }
+        let zero = S::f32s::splat(simd, 0.0);
+        let mut sums = [[zero; REGISTERS]; TILE_ROWS];
+        for (term, line) in (0..terms).zip(self.span.chunks_exact(REGISTERS * lanes)) {
+            let mut vectors = [zero; REGISTERS];
+            for (vector, values) in vectors.iter_mut().zip(line.chunks_exact(lanes)) {
+                *vector = S::f32s::from_slice(simd, values);
+            }
+            for at in 0..TILE_ROWS {
+                let value = S::f32s::splat(simd, rows[at][term]);
+                for register in 0..REGISTERS {
+                    sums[at][register] = T::add::<S>(sums[at][register], value, vectors[register]);
+                }
+            }
+        }
+        sums
+    }
+}
+
+/// What a pair of elements adds to a sum.
+trait Term {
+    fn add<S: Simd>(sum: S::f32s, a: S::f32s, b: S::f32s) -> S::f32s;
+}
+
+struct Product;
+
+impl Term for Product {
+    #[inline(always)]
+    fn add<S: Simd>(sum: S::f32s, a: S::f32s, b: S::f32s) -> S::f32s {
+        a.mul_add(b, sum)
+    }
+}
+
+struct Gap;
+
+impl Term for Gap {
+    #[inline(always)]
+    fn add<S: Simd>(sum: S::f32s, a: S::f32s, b: S::f32s) -> S::f32s {
+        sum + (a - b).abs()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sums_are_exact_for_whole_numbers_at_every_ragged_edge() {
+        for (rows, count, length) in [(1, 1, 1), (7, 17, 3), (13, 100, SPAN + 5), (6, 64, 70), (2, 0, 4)] {
+            let vector =
+                |seed: usize| (0..length).map(|at| ((seed * 7 + at * at) % 11) as f32).collect::<Vec<_>>();
+            let all: Vec<_> = (0..rows + count).map(vector).collect();
+            let all: Vec<_> = all.iter().map(Vec::as_slice).collect();
+            let (rows, vectors) = all.split_at(rows);
+            let panels = Panels::new(vectors, &vec![1.0; length]);
+
+            let mut table = vec![vec![0.0; count]; rows.len()];
+            let mut results: Vec<_> = table.iter_mut().map(Vec::as_mut_slice).collect();
+            panels.add_dots(rows, &mut results);
+            panels.add_l1_distances(rows, &mut results);
+
+            for (row, results) in rows.iter().zip(table) {
+                let term = |(a, b): (&f32, &f32)| a * (b - 1.0) + (a - (b - 1.0)).abs();
+                let expected: Vec<f32> =
+                    vectors.iter().map(|vector| row.iter().zip(*vector).map(term).sum()).collect();
+                assert_eq!(results, expected);
+            }
+        }
+    }
+}

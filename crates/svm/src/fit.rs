@@ -1,0 +1,93 @@
+//! One candidate to one model.
+
+use itertools::Itertools;
+use ocellus_artifact::Floats;
+use ocellus_core::{Result, Training};
+use ocellus_math::add_scaled;
+use rayon::prelude::*;
+
+use crate::kernel::{Kernel, Kernels, Linear, Tuned};
+use crate::measure::slices;
+use crate::model::{Machine, Saved, Support};
+use crate::pairs;
+use crate::params::{Settings, Spread};
+use crate::path::{self, Problem, Solution};
+use crate::table::Table;
+
+pub fn fit(kernels: &Kernels, settings: &Settings, train: &Training) -> Result<Machine> {
+    let Spread { mean: centre, scale } = Spread::of(train.rows);
+    let kernel =
+        Tuned { kernel: kernels.find(&settings.kernel)?, coefficients: settings.coefficients(scale) };
+    let table = Table::new(kernel.kernel.measure(), train, &[], &centre);
+    let problem = Problem { rows: slices(train.rows), weights: train.weights, table: &table, kernel };
+    let solutions: Vec<_> = solve_pairs(&problem, &[settings.c])?.into_iter().flatten().collect();
+
+    let (rows, coefficients) = (slices(train.rows), problem.kernel.coefficients);
+    let classes = table.members.iter().enumerate();
+    let terms: Vec<_> =
+        classes.map(|(class, members)| terms(class, train.classes, members, &solutions)).collect();
+    drop(table);
+    let support = if settings.kernel == Linear.name() { summed_support } else { listed_support };
+    let saved = Saved {
+        kernel: settings.kernel.clone(),
+        coefficients,
+        supports: terms.iter().map(|terms| support(terms, &rows, train.classes - 1)).collect(),
+        centre: Floats(centre),
+        biases: solutions.iter().map(|solution| solution.bias).collect(),
+        support_rows: weightiest_first(&terms),
+    };
+    Machine::new(kernels, saved)
+}
+
+/// For each pair of classes, its solution at each of the rising `costs`.
+pub fn solve_pairs(problem: &Problem, costs: &[f64]) -> Result<Vec<Vec<Solution>>> {
+    pairs::all(problem.table.members.len())
+        .into_par_iter()
+        .map(|pair| path::solve(problem, pair, costs))
+        .collect()
+}
+
+/// A support vector's training row, and its β against each other class.
+struct Term {
+    row: usize,
+    beta: Vec<f32>,
+}
+
+fn terms(class: usize, classes: usize, members: &[usize], solutions: &[Solution]) -> Vec<Term> {
+    let beta = |at: usize| {
+        pairs::of_class(class, classes).map(|(pair, side)| solutions[pair].beta[side][at]).collect()
+    };
+    let terms = members.iter().enumerate().map(|(at, &row)| Term { row, beta: beta(at) });
+    terms.filter(|term| term.beta.iter().any(|&beta| beta != 0.0)).collect()
+}
+
+fn listed_support(terms: &[Term], rows: &[&[f32]], opponents: usize) -> Support {
+    Support {
+        count: terms.len(),
+        vectors: Floats(terms.iter().map(|term| rows[term.row]).collect::<Vec<_>>().concat()),
+        beta: Floats(
+            (0..opponents).flat_map(|other| terms.iter().map(move |term| term.beta[other])).collect(),
+        ),
+    }
+}
+
+/// Under the linear kernel, the support vectors against each other class add up to one.
+fn summed_support(terms: &[Term], rows: &[&[f32]], opponents: usize) -> Support {
+    let sum = |other: usize| {
+        let mut sum = vec![0.0; rows.first().map_or(0, |row| row.len())];
+        terms.iter().for_each(|term| add_scaled(&mut sum, f64::from(term.beta[other]), rows[term.row]));
+        sum.into_iter().map(|value| value as f32)
+    };
+    let identity = ndarray::Array2::eye(opponents).into_iter().collect();
+    Support {
+        count: opponents,
+        vectors: Floats((0..opponents).flat_map(sum).collect()),
+        beta: Floats(identity),
+    }
+}
+
+fn weightiest_first(terms: &[Vec<Term>]) -> Vec<u32> {
+    let weight = |term: &Term| term.beta.iter().map(|beta| beta.abs()).sum::<f32>();
+    let weighted = terms.iter().flatten().map(|term| (weight(term), term.row as u32));
+    weighted.sorted_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, row)| row).collect()
+}

@@ -1,0 +1,135 @@
+//! Kernels: each is a function of one measure between two rows.
+
+use std::sync::Arc;
+
+use ocellus_core::{Error, Result, nearest};
+use ocellus_math::{exp_scaled, vectorized};
+use serde::{Deserialize, Serialize};
+
+use crate::Measure;
+
+/// A positive semi-definite kernel, in two steps. The costly [`Measure`] takes no coefficients, so a
+/// search computes it once for all of its candidates.
+pub trait Kernel: Send + Sync {
+    /// The value of the `kernel` setting.
+    fn name(&self) -> &'static str;
+
+    fn measure(&self) -> Measure;
+
+    /// Turns each of `measures` into the kernel's value, whatever its neighbours are.
+    fn apply(&self, coefficients: Coefficients, measures: &[f32], values: &mut [f32]);
+}
+
+/// The settings that a kernel may use.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Coefficients {
+    pub gamma: f64,
+    pub degree: u16,
+    pub coef0: f64,
+}
+
+/// A kernel with its coefficients.
+#[derive(Clone)]
+pub struct Tuned {
+    pub kernel: Arc<dyn Kernel>,
+    pub coefficients: Coefficients,
+}
+
+impl Tuned {
+    pub fn apply(&self, measures: &[f32], values: &mut [f32]) {
+        self.kernel.apply(self.coefficients, measures, values);
+    }
+
+    /// Refuses values that have left the range of `f32`.
+    pub fn check_finite<'a>(&self, values: impl IntoIterator<Item = &'a f32>) -> Result<()> {
+        if values.into_iter().all(|value| value.is_finite()) {
+            return Ok(());
+        }
+        Err(Error::new(format!("the values of the `{}` kernel overflow", self.kernel.name()))
+            .remedy("lower `gamma` or `degree`, or scale the features with `min_max`"))
+    }
+}
+
+/// The kernels on offer. A later one hides an earlier namesake.
+#[derive(Clone)]
+pub struct Kernels(Vec<Arc<dyn Kernel>>);
+
+impl Default for Kernels {
+    fn default() -> Self {
+        let rbf = Exponential { name: "rbf", measure: Measure::SquaredDistance };
+        let laplacian = Exponential { name: "laplacian", measure: Measure::L1Distance };
+        Self(vec![Arc::new(Linear), Arc::new(Polynomial), Arc::new(rbf), Arc::new(laplacian)])
+    }
+}
+
+impl Kernels {
+    pub fn add(&mut self, kernel: Arc<dyn Kernel>) {
+        self.0.push(kernel);
+    }
+
+    pub fn find(&self, name: &str) -> Result<Arc<dyn Kernel>> {
+        self.0.iter().rfind(|kernel| kernel.name() == name).cloned().ok_or_else(|| {
+            let names: Vec<_> = self.0.iter().map(|kernel| kernel.name()).collect();
+            let cause = format!("unknown kernel `{name}`, expected one of {}", names.join(", "));
+            Error { remedy: nearest(name, names), ..Error::setting("kernel", cause) }
+        })
+    }
+}
+
+/// x·z
+pub struct Linear;
+
+impl Kernel for Linear {
+    fn name(&self) -> &'static str {
+        "linear"
+    }
+
+    fn measure(&self) -> Measure {
+        Measure::Dot
+    }
+
+    fn apply(&self, _: Coefficients, measures: &[f32], values: &mut [f32]) {
+        values.copy_from_slice(measures);
+    }
+}
+
+/// (gamma·x·z + coef0)^degree
+struct Polynomial;
+
+impl Kernel for Polynomial {
+    fn name(&self) -> &'static str {
+        "poly"
+    }
+
+    fn measure(&self) -> Measure {
+        Measure::Dot
+    }
+
+    fn apply(&self, coefficients: Coefficients, measures: &[f32], values: &mut [f32]) {
+        let (gamma, coef0) = (coefficients.gamma as f32, coefficients.coef0 as f32);
+        values.fill(1.0);
+        vectorized!(_ => for _ in 0..coefficients.degree {
+            values.iter_mut().zip(measures).for_each(|(value, dot)| *value *= gamma * dot + coef0);
+        });
+    }
+}
+
+/// exp(−gamma·distance)
+struct Exponential {
+    name: &'static str,
+    measure: Measure,
+}
+
+impl Kernel for Exponential {
+    fn name(&self) -> &'static str {
+        self.name
+    }
+
+    fn measure(&self) -> Measure {
+        self.measure
+    }
+
+    fn apply(&self, coefficients: Coefficients, measures: &[f32], values: &mut [f32]) {
+        exp_scaled(values, -coefficients.gamma as f32, measures);
+    }
+}

@@ -1,0 +1,122 @@
+//! A fitted machine and its scoring.
+
+use ndarray::{Array2, ArrayView2, Axis};
+use ocellus_artifact::{Floats, pack, unpack};
+use ocellus_core::{Error, Explanation, Model, Part, Result, Scores};
+use ocellus_math::dot;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::kernel::{Kernels, Tuned};
+use crate::measure::{Columns, batch_size, slices};
+use crate::{Coefficients, NAME, pairs};
+
+const VERSION: u32 = 1;
+/// Support vectors are scored this many at a time, so that a batch's measures stay in the cache.
+const BLOCK: usize = 512;
+
+pub struct Machine {
+    saved: Saved,
+    kernel: Tuned,
+    /// For each class, its support vectors in blocks.
+    blocks: Vec<Vec<Columns>>,
+}
+
+/// The content of a model file.
+#[derive(Serialize, Deserialize)]
+pub struct Saved {
+    pub kernel: String,
+    pub coefficients: Coefficients,
+    /// The mean training row.
+    pub centre: Floats,
+    /// One per class.
+    pub supports: Vec<Support>,
+    /// One per pair of classes.
+    pub biases: Vec<f32>,
+    /// The training rows that became support vectors, the weightiest first.
+    pub support_rows: Vec<u32>,
+}
+
+/// The support vectors of one class.
+#[derive(Serialize, Deserialize)]
+pub struct Support {
+    pub count: usize,
+    pub vectors: Floats,
+    /// For each other class, a factor per vector.
+    pub beta: Floats,
+}
+
+impl Machine {
+    pub fn load(kernels: &Kernels, part: &Part) -> Result<Self> {
+        Self::new(kernels, unpack(part, VERSION)?)
+    }
+
+    pub fn new(kernels: &Kernels, saved: Saved) -> Result<Self> {
+        let damaged = || Error::new("the SVM's tables do not fit together").remedy("train the model again");
+        let kernel = Tuned { kernel: kernels.find(&saved.kernel)?, coefficients: saved.coefficients };
+        let (centre, classes) = (&saved.centre.0, saved.supports.len());
+        let opponents = classes.checked_sub(1).ok_or_else(damaged)?;
+        let lay_out = |support: &Support| {
+            let vectors = ArrayView2::from_shape((support.count, centre.len()), &support.vectors.0).ok()?;
+            ArrayView2::from_shape((opponents, support.count), &support.beta.0).ok()?;
+            let block = |vectors| Columns::new(kernel.kernel.measure(), vectors, centre);
+            Some(slices(vectors).chunks(BLOCK).map(block).collect())
+        };
+        let blocks: Option<_> = saved.supports.iter().map(lay_out).collect();
+        let blocks = blocks.filter(|_| saved.biases.len() == classes * opponents / 2).ok_or_else(damaged)?;
+        Ok(Self { saved, kernel, blocks })
+    }
+
+    /// A line of margins for each pair of classes.
+    fn margins(&self, rows: &[&[f32]]) -> Array2<f32> {
+        let Saved { supports, biases, .. } = &self.saved;
+        let mut margins = Array2::from_shape_fn((biases.len(), rows.len()), |(pair, _)| biases[pair]);
+        let (mut measures, mut values) = (Vec::new(), [0.0; BLOCK]);
+        for (class, (support, blocks)) in supports.iter().zip(&self.blocks).enumerate() {
+            for (columns, start) in blocks.iter().zip((0..).step_by(BLOCK)) {
+                let values = &mut values[..BLOCK.min(support.count - start)];
+                measures.clear();
+                measures.resize(rows.len() * values.len(), 0.0);
+                columns.measure(rows, &mut measures.chunks_mut(values.len()).collect::<Vec<_>>());
+                for (row, measures) in measures.chunks(values.len()).enumerate() {
+                    self.kernel.apply(measures, values);
+                    let factors = support.beta.0.chunks(support.count);
+                    for ((pair, _), beta) in pairs::of_class(class, supports.len()).zip(factors) {
+                        margins[[pair, row]] += dot(&beta[start..][..values.len()], values);
+                    }
+                }
+            }
+        }
+        margins
+    }
+}
+
+impl Model for Machine {
+    fn scores(&self, rows: ArrayView2<f32>) -> Result<Scores> {
+        let (features, classes) = (self.saved.centre.0.len(), self.saved.supports.len());
+        if rows.ncols() != features {
+            return Err(Error::new(format!("the SVM takes {features} features, not {}", rows.ncols())));
+        }
+        let batch = batch_size(rows.nrows());
+        let mut scores = Scores::zeros((rows.nrows(), classes));
+        let batches = scores.axis_chunks_iter_mut(Axis(0), batch).into_par_iter();
+        batches.zip(rows.axis_chunks_iter(Axis(0), batch)).try_for_each(|(mut scores, rows)| {
+            let margins = self.margins(&slices(rows.as_standard_layout().view()));
+            scores.assign(&pairs::scores(margins.view(), classes));
+            self.kernel.check_finite(&margins)
+        })?;
+        Ok(scores)
+    }
+
+    fn save(&self) -> Part {
+        pack(NAME, VERSION, &self.saved)
+    }
+
+    fn explain(&self) -> Vec<Explanation> {
+        let rows = self.saved.support_rows.clone();
+        vec![
+            Explanation::Fact { name: "Support vectors".to_owned(), value: rows.len() as f64 },
+            Explanation::Rows { title: "Support vectors".to_owned(), rows },
+        ]
+    }
+}

@@ -1,0 +1,6 @@
+use crate::Svm;
+
+#[test]
+fn conforms() {
+    ocellus_conformance::check(&Svm::default());
+}
