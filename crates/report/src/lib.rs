@@ -1,0 +1,53 @@
+//! Shows what a run found. Nothing here computes a metric or knows a family.
+//!
+//! `sections` turns results into a `document`, which is plain data; `draw` gives each of its figures a file;
+//! `html` and `markdown` then write the same document twice. A new kind of result needs one more section.
+
+mod document;
+mod draw;
+mod html;
+mod markdown;
+mod sections;
+#[cfg(test)]
+mod tests;
+mod text;
+
+use comfy_table::{CellAlignment, presets};
+use itertools::Itertools;
+use ocellus_core::Result;
+use ocellus_core::results::{Exhibits, Results};
+
+use crate::document::Table;
+pub use crate::draw::{GREEN, RED, draw_boxes};
+use crate::text::printable;
+
+/// The report's files by relative path: `report.html`, which stands alone, then `report.md` and `figures/*`.
+pub fn render(results: &Results, exhibits: &Exhibits) -> Result<Vec<(String, Vec<u8>)>> {
+    let mut document = sections::document(results, exhibits);
+    draw::figures(&mut document)?;
+    let mut files = vec![
+        ("report.html".to_owned(), html::page(&document).into_bytes()),
+        ("report.md".to_owned(), markdown::page(&document).into_bytes()),
+    ];
+    let figures = document.figures_mut().map(|(_, figure)| std::mem::take(&mut figure.file));
+    files.extend(figures.map(|file| (file.path, file.bytes)));
+    Ok(files)
+}
+
+/// The headline figures as plain tables for a terminal, without a final line break.
+pub fn summary(results: &Results) -> String {
+    sections::headline_tables(results).iter().filter(|table| !table.rows.is_empty()).map(plain).join("\n\n")
+}
+
+fn plain(table: &Table) -> String {
+    let mut plain = comfy_table::Table::new();
+    plain.load_style(presets::NOTHING).set_header(&table.header);
+    plain.add_rows(table.rows.iter().map(|row| row.iter().map(|cell| printable(cell))));
+    for (index, column) in plain.column_iter_mut().enumerate() {
+        column.set_padding((0, 2));
+        if index >= table.text_columns {
+            column.set_cell_alignment(CellAlignment::Right);
+        }
+    }
+    plain.trim_fmt()
+}

@@ -1,0 +1,82 @@
+//! The pictures: how many, what they look like, and which were left out.
+
+use itertools::Itertools;
+use ocellus_core::results::{DataSummary, Gallery};
+
+use super::gallery;
+use crate::document::{Block, Figure, Section, Table};
+use crate::draw::{Cell, Montage};
+use crate::text::{count, counted};
+
+/// Beyond this many classes, one montage shows a picture of each.
+const MOST_GALLERIES: usize = 12;
+
+pub fn section(data: &DataSummary, samples: &[Gallery]) -> Section {
+    Section::new("Data")
+        .with([Block::Text(origin(data)), class_counts(data), Block::figures(sample_figures(samples))])
+        .with_part("Skipped files", skipped(data))
+}
+
+pub fn in_one_line(data: &DataSummary) -> String {
+    let (train, test) = totals(data);
+    let splits =
+        [(train, "training picture"), (test, "test picture")].into_iter().filter(|split| split.0 > 0);
+    let classes = format!("{} class{}", data.classes.len(), if data.classes.len() == 1 { "" } else { "es" });
+    [data.source.clone(), classes]
+        .into_iter()
+        .chain(splits.map(|(size, noun)| counted(size, noun)))
+        .join(" · ")
+}
+
+fn totals(data: &DataSummary) -> (usize, usize) {
+    data.classes.values().fold((0, 0), |(train, test), class| (train + class.train, test + class.test))
+}
+
+fn origin(data: &DataSummary) -> String {
+    let split = match totals(data) {
+        (0, _) | (_, 0) => None,
+        _ if data.test_given => Some("The source came with its test split.".to_owned()),
+        _ => Some("The test pictures were held out from each class before any training.".to_owned()),
+    };
+    let positive = data.positive.as_ref().map(|class| format!("The positive class is “{class}”."));
+    let digest: String = data.digest.chars().take(12).collect();
+    split.into_iter().chain(positive).chain([format!("The data's fingerprint is {digest}.")]).join(" ")
+}
+
+fn class_counts(data: &DataSummary) -> Block {
+    let (train, test) = totals(data);
+    Table::of(&data.classes)
+        .text("Class", |(name, _)| (*name).clone())
+        .number("Training", |(_, class)| (train > 0).then(|| count(class.train)))
+        .number("Test", |(_, class)| (test > 0).then(|| count(class.test)))
+        .block()
+}
+
+fn sample_figures(samples: &[Gallery]) -> Vec<Figure> {
+    if samples.len() <= MOST_GALLERIES {
+        return samples.iter().map(gallery::figure).collect();
+    }
+    let first = |class: &Gallery| {
+        Some(Cell { caption: class.title.clone(), ..gallery::cell(class.thumbnails.first()?) })
+    };
+    vec![Figure::new(
+        "One picture of each class",
+        Montage::of_samples(samples.iter().filter_map(first).collect()),
+    )]
+}
+
+fn skipped(data: &DataSummary) -> Vec<Block> {
+    if data.skipped.is_empty() {
+        return Vec::new();
+    }
+    let table = Table::of(&data.skipped)
+        .text("File", |file| file.path.clone())
+        .text("Cause", |file| file.cause.clone());
+    vec![Block::Advice(skipped_warning(data).into_iter().collect()), table.block()]
+}
+
+pub fn skipped_warning(data: &DataSummary) -> Option<String> {
+    let files = counted(data.skipped.len(), "file");
+    (!data.skipped.is_empty())
+        .then(|| format!("{files} could not be read. No figure here includes what was skipped."))
+}
