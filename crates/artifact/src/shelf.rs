@@ -78,9 +78,7 @@ impl<T: Serialize + DeserializeOwned + Clone + Send> Shelf<'_, T> {
             let index = Index(positions.iter().map(|&position| keys[position]).collect());
             let chunk = Chunk(compute(positions)?);
             assert_eq!(chunk.0.len(), positions.len(), "one value is computed per position");
-            let name = format!("{}/{}", self.folder, Digest::of(&crate::to_bytes(&index)));
-            self.store.put_entry(&name, &chunk)?;
-            self.store.put_entry(&format!("{name}{INDEX_SUFFIX}"), &index)?;
+            self.write(&index, &chunk)?;
             deliver(&mut wanted, index, chunk);
         }
         Ok(())
@@ -96,6 +94,18 @@ impl<T: Serialize + DeserializeOwned + Clone + Send> Shelf<'_, T> {
         let mut values = vec![None; keys.len()];
         self.visit(keys, batch, compute, |position, value| values[position] = Some(value))?;
         Ok(values.into_iter().flatten().collect())
+    }
+
+    /// Stores, as one chunk, values that came about in the course of other work.
+    pub fn put(&self, values: impl Iterator<Item = (Digest, T)>) -> Result<()> {
+        let (keys, values): (Vec<_>, _) = values.unzip();
+        if keys.is_empty() { Ok(()) } else { self.write(&Index(keys), &Chunk(values)) }
+    }
+
+    fn write(&self, index: &Index, chunk: &Chunk<T>) -> Result<()> {
+        let name = format!("{}/{}", self.folder, Digest::of(&crate::to_bytes(index)));
+        self.store.put_entry(&name, chunk)?;
+        self.store.put_entry(&format!("{name}{INDEX_SUFFIX}"), index)
     }
 
     fn read(&self, stem: &str, wanted: &Wanted) -> Option<(Index, Chunk<T>)> {

@@ -1,0 +1,163 @@
+//! From a source and its settings to a `Dataset`.
+
+use std::collections::HashMap;
+use std::hash::Hash;
+
+use itertools::Itertools;
+use ocellus_artifact::Store;
+use ocellus_core::{ClassId, Dataset, Digest, Error, Result, Sample, Skipped, nearest};
+
+use crate::decode::DECODER;
+use crate::duplicates::{Partition, find_copies};
+use crate::survey::{Facts, Survey};
+use crate::{DataSettings, Entry, Grouping, Layout, Selection, Source, Split, byte_steps, hold_out};
+
+/// Lists, selects, checks, groups and splits the pictures of a source.
+///
+/// The selected files are hashed on every call. A new one is decoded once, which also leaves it in the store
+/// for [`prepared`](crate::prepared), after the [`byte_steps`] of the settings' preparation.
+pub fn assemble(source: &Source, settings: &DataSettings, seed: u64, store: &Store) -> Result<Dataset> {
+    settings.check()?;
+    let Layout { entries, strays, .. } = Layout::of(source);
+    if let (Some(stray), false) = (strays.first(), entries.is_empty()) {
+        tracing::warn!(
+            "{} pictures lie in no class folder and are left out, such as {}",
+            strays.len(),
+            stray.path
+        );
+    }
+    let (train, test): (Vec<_>, _) = entries.into_iter().partition(|entry| entry.split == Split::Train);
+    let select = |entries, selection| select(entries, selection, |entry: &Entry| entry.label.clone());
+    let entries = [select(train, settings.train), select(test, settings.test)].concat();
+    positive_class(settings, &classes_of(source, entries.iter())?, &[])?;
+
+    let survey = Survey::new(source, &entries.iter().map(|entry| entry.path.as_str()).collect_vec());
+    let choices = DataSettings { source: Default::default(), url: None, ..settings.clone() };
+    let key = Digest::of_value(&("dataset", DECODER, choices, seed, &entries, &strays, survey.digest()));
+    if let Some(dataset) = store.get(key) {
+        return Ok(dataset);
+    }
+    let facts = survey.examine(byte_steps(&settings.prepare).0, store)?;
+    let (members, unreadable): (Vec<_>, Vec<_>) = (entries.iter().zip(facts))
+        .map(|(entry, facts)| facts.map(|facts| Member { entry, facts }).map_err(|error| (entry, error)))
+        .partition_result();
+    if !unreadable.is_empty() && !settings.skip_unreadable {
+        return Err(unreadable_error(source, &unreadable));
+    }
+    let skip = |(entry, error): (&Entry, Error)| Skipped { path: entry.path.clone(), cause: error.cause };
+    let skipped = unreadable.into_iter().map(skip).chain(strays).collect();
+    let dataset = Dataset { skipped, ..split(source, &members, settings, seed)? };
+    store.put(key, &dataset)?;
+    Ok(dataset)
+}
+
+/// A selected, readable picture.
+struct Member<'a> {
+    entry: &'a Entry,
+    facts: Facts,
+}
+
+fn select<T, C: Hash + Eq>(mut items: Vec<T>, selection: Selection, class: impl Fn(&T) -> C) -> Vec<T> {
+    let mut counts = HashMap::new();
+    items.retain(|item| {
+        selection.keeps(*counts.entry(class(item)).and_modify(|count| *count += 1).or_default())
+    });
+    items
+}
+
+/// The data set of `members`, among which those for training come first.
+fn split(source: &Source, members: &[Member], settings: &DataSettings, seed: u64) -> Result<Dataset> {
+    let classes = classes_of(source, members.iter().map(|member| member.entry))?;
+    let train_count = members.partition_point(|member| member.entry.split == Split::Train);
+    let (groups, test_seen) = groups(members, train_count, settings.group);
+    let sample = |(member, group): (&Member, usize)| Sample {
+        path: member.entry.path.clone(),
+        digest: member.facts.digest,
+        class: ClassId::new(classes.partition_point(|class| *class < member.entry.label)),
+        group: group as u32,
+        boxes: Vec::new(),
+    };
+    let mut train = members.iter().zip(groups).map(sample).collect_vec();
+    let mut test = train.split_off(train_count);
+    let positive = positive_class(settings, &classes, &train)?;
+    let test_given = !test.is_empty();
+    if !test_given {
+        (train, test) = hold_out(train, settings.hold_out, seed);
+        test = select(test, settings.test, |sample| sample.class);
+    }
+    let test_seen = if test_given { test_seen } else { vec![false; test.len()] };
+    Ok(Dataset { classes, positive, train, test, test_given, test_seen, skipped: Vec::new() })
+}
+
+/// The group of each member, numbered from 0, and for each test member whether it repeats a training one.
+/// The training groups are found without a look at the test split.
+fn groups(members: &[Member], train_count: usize, grouping: Grouping) -> (Vec<usize>, Vec<bool>) {
+    let copies = |members: &[Member]| match grouping {
+        Grouping::None => Partition::new(members.len()),
+        _ => find_copies(&members.iter().map(|member| &member.facts.fingerprint).collect_vec()),
+    };
+    let mut train = copies(&members[..train_count]);
+    if grouping == Grouping::Folder {
+        let folders = members[..train_count].iter().map(|member| &member.entry.folder);
+        train.join_equal(folders.map(|folder| (!folder.is_empty()).then_some(folder)));
+    }
+    let train = train.leaders();
+    let test = if train_count < members.len() {
+        copies(members).leaders().split_off(train_count)
+    } else {
+        Vec::new()
+    };
+    let seen = test.iter().map(|&leader| leader < train_count).collect();
+    let test = test.iter().map(|leader| train.get(*leader).unwrap_or(leader));
+    let mut numbers = HashMap::new();
+    let number = |leader| {
+        let next = numbers.len();
+        *numbers.entry(leader).or_insert(next)
+    };
+    (train.iter().chain(test).map(number).collect(), seen)
+}
+
+/// The training labels in byte order, if there are at least two and the test split has no others.
+pub(crate) fn classes_of<'a>(
+    source: &Source,
+    entries: impl Iterator<Item = &'a Entry>,
+) -> Result<Vec<String>> {
+    let (train, test): (Vec<_>, Vec<_>) = entries.partition(|entry| entry.split == Split::Train);
+    let classes = train.iter().map(|entry| &entry.label).dedup().sorted().dedup().cloned().collect_vec();
+    let arrange = "give each class a folder of its pictures, as in cat/1.jpg and dog/2.jpg";
+    let error = match (&classes[..], test.iter().find(|entry| classes.binary_search(&entry.label).is_err())) {
+        ([], _) if source.pictures().is_empty() => Error::new("there are no pictures").remedy(arrange),
+        ([], _) => Error::new("no training picture has a class").remedy(arrange),
+        ([only], _) => Error::new(format!("only the class `{only}` has training pictures, and it takes two"))
+            .remedy(arrange),
+        (_, Some(Entry { label, path, .. })) => {
+            let guess = nearest(label, classes.iter().map(String::as_str));
+            Error::new(format!("the class `{label}` of {path} has no training pictures"))
+                .remedy(guess.unwrap_or_else(|| "add some, or take the class out of the test split".into()))
+        }
+        _ => return Ok(classes),
+    };
+    Err(error.at(source.path().display()))
+}
+
+fn positive_class(settings: &DataSettings, classes: &[String], train: &[Sample]) -> Result<Option<ClassId>> {
+    let Some(name) = &settings.positive else {
+        let firsts = train.iter().filter(|sample| sample.class.index() == 0).count();
+        return Ok((classes.len() == 2).then(|| ClassId::new(usize::from(2 * firsts >= train.len()))));
+    };
+    Error::require(classes.len() == 2, "positive", &format!("left out with {} classes", classes.len()))?;
+    let index = classes.iter().position(|class| class == name).ok_or_else(|| {
+        Error::setting("positive", format!("there is no class `{name}`"))
+            .remedy(format!("the classes are `{}`", classes.join("` and `")))
+    })?;
+    Ok(Some(ClassId::new(index)))
+}
+
+fn unreadable_error(source: &Source, unreadable: &[(&Entry, Error)]) -> Error {
+    let mut lines =
+        unreadable.iter().map(|(entry, error)| format!("  {}: {}", source.locate(&entry.path), error.cause));
+    let remedies = unreadable.iter().filter_map(|(_, error)| error.remedy.as_deref()).unique();
+    let skip = "mend or remove these files, or leave them out with `skip_unreadable = true` under [data]";
+    Error::new(format!("{} of the pictures cannot be read:\n{}", unreadable.len(), lines.join("\n")))
+        .remedy(remedies.chain([skip]).join("\n"))
+}

@@ -1,0 +1,143 @@
+//! What the folders of a source say: the class and the split of each picture.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use ocellus_core::Skipped;
+use serde::Serialize;
+
+use crate::Source;
+
+/// The labels of a source's pictures, found without reading any.
+#[derive(Debug, Default)]
+pub struct Layout {
+    /// In byte order of path. Each is in [`Split::Train`] or [`Split::Test`].
+    pub entries: Vec<Entry>,
+    /// The pictures that lie in no class folder.
+    pub strays: Vec<Skipped>,
+    /// The folder that holds the training classes, ending in a slash unless it is the source itself.
+    pub(crate) home: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Entry {
+    pub path: String,
+    pub label: String,
+    pub split: Split,
+    /// The subfolder of its class that holds it; empty if there is none.
+    pub folder: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Split {
+    Train,
+    Validation,
+    Test,
+}
+
+impl Split {
+    /// The split in a name such as `Train`, `valid`, `test_set` or `val2017`.
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        name.split(|letter: char| !letter.is_alphabetic()).find_map(|word| {
+            match word.to_lowercase().as_str() {
+                "train" | "training" | "trainval" | "trainset" => Some(Self::Train),
+                "val" | "valid" | "validation" => Some(Self::Validation),
+                "test" | "testing" | "testset" => Some(Self::Test),
+                _ => None,
+            }
+        })
+    }
+
+    /// Folds do the validating, so a validation split is trained on, unless it has to serve as the test.
+    pub(crate) fn settled(self, has_test: bool) -> Self {
+        match self {
+            Self::Validation if has_test => Self::Train,
+            Self::Validation => Self::Test,
+            split => split,
+        }
+    }
+}
+
+impl Layout {
+    pub fn of(source: &Source) -> Self {
+        let mut layout = match &source.listed {
+            Some(entries) => Self { entries: entries.clone(), ..Self::default() },
+            None => Self::from_folders(source.pictures()),
+        };
+        let has_test = layout.has_test();
+        layout.entries.iter_mut().for_each(|entry| entry.split = entry.split.settled(has_test));
+        layout
+    }
+
+    pub fn has_test(&self) -> bool {
+        self.entries.iter().any(|entry| entry.split == Split::Test)
+    }
+
+    fn from_folders(pictures: &[String]) -> Self {
+        let top = Tree { prefix: 0, pictures }.unwrapped(&BTreeSet::new());
+        let homes = split_homes(top).unwrap_or_else(|| vec![(Split::Train, top)]);
+        let mut entries: Vec<_> = homes.iter().flat_map(|&(split, home)| home.entries(split)).collect();
+        entries.sort_by(|a, b| a.path.cmp(&b.path));
+        let mut placed = entries.iter().peekable();
+        let strays = (pictures.iter().filter(|&path| placed.next_if(|entry| entry.path == *path).is_none()))
+            .map(|path| Skipped { path: path.clone(), cause: "it lies in no class folder".into() })
+            .collect();
+        Self { entries, strays, home: homes[0].1.path().to_owned() }
+    }
+}
+
+/// The folders that hold each split's classes, training first. A `train` beside `bus` and `car` is a class.
+fn split_homes(top: Tree<'_>) -> Option<Vec<(Split, Tree<'_>)>> {
+    let mut splits: Vec<_> =
+        top.folders().into_iter().filter_map(|(name, tree)| Some((Split::named(name)?, tree))).collect();
+    splits.sort_by_key(|&(split, _)| split);
+    let &[(Split::Train, train), .., (Split::Validation | Split::Test, _)] = splits.as_slice() else {
+        return None;
+    };
+    let classes: BTreeSet<_> = train.unwrapped(&BTreeSet::new()).folders().into_keys().collect();
+    Some(splits.into_iter().map(|(split, tree)| (split, tree.unwrapped(&classes))).collect())
+}
+
+/// The pictures below one folder, in byte order. The folder's path is the first `prefix` bytes of each.
+#[derive(Clone, Copy)]
+struct Tree<'a> {
+    prefix: usize,
+    pictures: &'a [String],
+}
+
+impl<'a> Tree<'a> {
+    fn path(self) -> &'a str {
+        self.pictures.first().map_or("", |picture| &picture[..self.prefix])
+    }
+
+    fn folders(self) -> BTreeMap<&'a str, Self> {
+        let folder = |path: &'a String| path[self.prefix..].split_once('/').map(|(folder, _)| folder);
+        let mut folders = BTreeMap::new();
+        let mut rest = self.pictures;
+        while let Some(first) = rest.first() {
+            let name = folder(first);
+            let pictures;
+            (pictures, rest) = rest.split_at(rest.iter().take_while(|path| folder(path) == name).count());
+            folders.extend(name.map(|name| (name, Self { prefix: self.prefix + name.len() + 1, pictures })));
+        }
+        folders
+    }
+
+    /// Descends through lone folders that hold further folders, but not into one of the `classes`.
+    fn unwrapped(self, classes: &BTreeSet<&str>) -> Self {
+        match Vec::from_iter(self.folders())[..] {
+            [(name, lone)] if !classes.contains(name) && !lone.folders().is_empty() => {
+                lone.unwrapped(classes)
+            }
+            _ => self,
+        }
+    }
+
+    fn entries(self, split: Split) -> impl Iterator<Item = Entry> {
+        self.pictures.iter().filter_map(move |path| {
+            let (label, rest) = path[self.prefix..].split_once('/')?;
+            let folder = rest.split_once('/').map_or("", |(folder, _)| folder);
+            Some(Entry { path: path.clone(), label: label.to_owned(), split, folder: folder.to_owned() })
+        })
+    }
+}

@@ -1,0 +1,97 @@
+//! Resampling, with the filters of Pillow.
+
+use std::cell::RefCell;
+
+use fast_image_resize::images::{Image, ImageRef};
+use fast_image_resize::{FilterType, PixelType, ResizeAlg, ResizeOptions, Resizer};
+use ocellus_core::{Picture, Pixels, Shape};
+
+/// Pillow's bicubic filter.
+pub(crate) const BICUBIC: FilterType = FilterType::CatmullRom;
+
+/// The picture at another size, through a bicubic filter.
+pub fn resize(picture: &Picture, width: usize, height: usize) -> Picture {
+    resample(picture, Region::whole(picture.shape), [width, height], BICUBIC)
+}
+
+/// The picture with its proportions kept and no side above `longest_side`. It is never enlarged.
+pub fn thumbnail(picture: &Picture, longest_side: usize) -> Picture {
+    let Shape { width, height, .. } = picture.shape;
+    let factor = (longest_side as f64 / width.max(height) as f64).min(1.0);
+    let scaled = |side: usize| ((side as f64 * factor).round() as usize).max(1);
+    resize(picture, scaled(width), scaled(height))
+}
+
+/// A part of a picture, whose edges may lie between pixels.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Region {
+    pub x: f64,
+    pub y: f64,
+    pub width: f64,
+    pub height: f64,
+}
+
+impl Region {
+    pub fn whole(shape: Shape) -> Self {
+        Self { x: 0.0, y: 0.0, width: shape.width as f64, height: shape.height as f64 }
+    }
+
+    /// The part of this size in the middle.
+    pub fn middle(self, width: f64, height: f64) -> Self {
+        Self {
+            x: self.x + (self.width - width) / 2.0,
+            y: self.y + (self.height - height) / 2.0,
+            width,
+            height,
+        }
+    }
+
+    /// The width and height in whole pixels.
+    pub fn size(self) -> [usize; 2] {
+        [self.width, self.height].map(|side| (side.round() as usize).max(1))
+    }
+}
+
+thread_local! {
+    /// Kept for its buffers.
+    static RESIZER: RefCell<Resizer> = RefCell::new(Resizer::new());
+}
+
+pub(crate) fn resample(
+    picture: &Picture,
+    region: Region,
+    [width, height]: [usize; 2],
+    filter: FilterType,
+) -> Picture {
+    let (from, to) = (picture.shape, Shape { width, height, ..picture.shape });
+    let Region { x, y, width, height } = region;
+    let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(filter));
+    // Rounding must not push the region over the edge.
+    let options = options.crop(x, y, width.min(from.width as f64 - x), height.min(from.height as f64 - y));
+    let run = |input: &[u8], output: &mut [u8], [gray, rgb]: [PixelType; 2]| {
+        let kind = if from.channels == 1 { gray } else { rgb };
+        let input = ImageRef::new(from.width as u32, from.height as u32, input, kind);
+        let output = Image::from_slice_u8(to.width as u32, to.height as u32, output, kind);
+        let (input, mut output) = input.ok().zip(output.ok()).expect("pictures fill their shapes");
+        RESIZER
+            .with_borrow_mut(|resizer| resizer.resize(&input, &mut output, &options))
+            .expect("the region is inside");
+    };
+    match &picture.pixels {
+        Pixels::Bytes(input) => {
+            let mut output = vec![0; to.values()];
+            run(input, &mut output, [PixelType::U8, PixelType::U8x3]);
+            Picture::from_bytes(to, output)
+        }
+        Pixels::Floats(input) => {
+            let mut output = vec![0.0_f32; to.values()];
+            run(
+                bytemuck::cast_slice(input),
+                bytemuck::cast_slice_mut(&mut output),
+                [PixelType::F32, PixelType::F32x3],
+            );
+            output.iter_mut().for_each(|value| *value = value.clamp(0.0, 1.0));
+            Picture::from_floats(to, output)
+        }
+    }
+}

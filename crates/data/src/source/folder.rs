@@ -1,0 +1,76 @@
+//! Files on disk.
+
+use std::collections::HashMap;
+use std::ffi::OsStr;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+use ocellus_core::{Error, Result};
+use walkdir::WalkDir;
+
+use super::{check_file_size, names};
+
+pub struct Folder {
+    pub root: PathBuf,
+    /// The files whose names are not Unicode, under their escaped names.
+    misspelt: HashMap<String, PathBuf>,
+}
+
+impl Folder {
+    /// The folder with its files at any depth, junk apart.
+    pub fn list(root: &Path) -> Result<(Self, Vec<String>)> {
+        let mut folder = Self { root: root.to_owned(), misspelt: HashMap::new() };
+        let mut files = Vec::new();
+        let walk = WalkDir::new(root).follow_links(true).into_iter();
+        for entry in walk
+            .filter_entry(|entry| entry.depth() == 0 || !names::is_junk(&entry.file_name().to_string_lossy()))
+        {
+            match entry {
+                Ok(entry) if entry.file_type().is_file() => files.push(folder.admit(entry.path())),
+                Ok(_) => {}
+                Err(error) if error.loop_ancestor().is_some() => {}
+                // A link to nothing is kept, to be reported among the unreadable pictures.
+                Err(error) => match error.path().filter(|path| path.is_symlink() && !path.exists()) {
+                    Some(link) => files.push(folder.admit(link)),
+                    None => return Err(Error::new(error)),
+                },
+            }
+        }
+        Ok((folder, files))
+    }
+
+    /// The folder in which `file` lies, not listed.
+    pub fn around(file: &Path) -> Self {
+        let root = file.parent().unwrap_or(file).to_owned();
+        let mut folder = Self { root, misspelt: HashMap::new() };
+        folder.admit(file);
+        folder
+    }
+
+    pub fn path(&self, file: &str) -> PathBuf {
+        self.misspelt.get(file).cloned().unwrap_or_else(|| self.root.join(file))
+    }
+
+    pub fn read(&self, file: &str) -> Result<Vec<u8>> {
+        let path = self.path(file);
+        check_file_size(fs::metadata(&path).map_err(Error::new)?.len())?;
+        fs::read(path).map_err(Error::new)
+    }
+
+    /// The relative name under which `path` can be read from now on.
+    fn admit(&mut self, path: &Path) -> String {
+        let relative = path.strip_prefix(&self.root).unwrap_or(path);
+        let name = relative.iter().map(spell).join("/");
+        if relative.to_str().is_none() {
+            self.misspelt.insert(name.clone(), path.to_owned());
+        }
+        name
+    }
+}
+
+/// Bytes that are not Unicode become `%e9` and the like, so that different names stay different.
+fn spell(name: &OsStr) -> String {
+    let escaped = || name.as_encoded_bytes().escape_ascii().to_string().replace("\\x", "%");
+    name.to_str().map_or_else(escaped, str::to_owned)
+}
