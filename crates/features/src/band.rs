@@ -5,6 +5,9 @@ use std::collections::BTreeMap;
 use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 
+use crate::planar::{Edge, flat};
+use crate::vector::add_scaled;
+
 /// A banded matrix: for each output, its first input and the weights from there on.
 #[derive(Serialize, Deserialize)]
 pub struct Band(Vec<(usize, Vec<f32>)>);
@@ -25,7 +28,9 @@ impl Band {
         Self::from_terms(outputs, |output| {
             let position = output as f64 * spacing;
             let near = position as isize - SPLINE_REACH..=position as isize + SPLINE_REACH;
-            near.map(move |input| (mirrored(input, inputs), cardinal_spline(position - input as f64)))
+            near.map(move |input| {
+                (Edge::Mirror.inside(input, inputs), cardinal_spline(position - input as f64))
+            })
         })
     }
 
@@ -44,13 +49,13 @@ impl Band {
 
     /// Applies `down` to each column of a plane in standard layout, and `across` to each row.
     pub fn apply(down: &Self, across: &Self, plane: ArrayView2<f32>) -> Array2<f32> {
-        let values = plane.as_slice().expect("planes have standard layout");
+        let values = flat(&plane);
         let mut result = Vec::with_capacity(down.outputs() * across.outputs());
         let mut mixed = vec![0.0; plane.ncols()];
         for (first, weights) in &down.0 {
             mixed.fill(0.0);
             for (row, weight) in values.chunks_exact(plane.ncols()).skip(*first).zip(weights) {
-                mixed.iter_mut().zip(row).for_each(|(sum, value)| *sum += weight * value);
+                add_scaled(&mut mixed, row, *weight);
             }
             result.extend(across.0.iter().map(|(first, weights)| {
                 weights.iter().zip(&mixed[*first..]).map(|(weight, value)| weight * value).sum::<f32>()
@@ -85,10 +90,4 @@ fn cardinal_spline(offset: f64) -> f64 {
     let coefficient = |knot: i32| 3f64.sqrt() * (3f64.sqrt() - 2.0).powi(knot.abs());
     let floor = offset.floor() as i32;
     (floor - 1..=floor + 2).map(|knot| coefficient(knot) * basis(offset - f64::from(knot))).sum()
-}
-
-fn mirrored(index: isize, size: usize) -> usize {
-    let period = (2 * (size - 1)).max(1);
-    let folded = index.rem_euclid(period as isize) as usize;
-    folded.min(period - folded)
 }

@@ -1,33 +1,105 @@
 //! Pictures as one plane for each channel, which is the layout that vectorises.
 
-use ndarray::{Array3, ArrayView2};
+use std::ops::Range;
+
+use ndarray::{Array2, Array3, ArrayView2, Axis};
 use ocellus_core::{Picture, Pixels, Shape, Tile};
 
-/// The values in 0…1, by channel, row and column.
+/// Planes keep the scale of bytes, in which differences and ties are exact.
+pub const WHITE: f32 = 255.0;
+
+/// What lies beyond a picture's edge.
+#[derive(Clone, Copy)]
+pub enum Edge {
+    /// The outermost pixel again.
+    Repeat,
+    /// The picture reflected in its outermost pixel.
+    Mirror,
+}
+
+impl Edge {
+    /// The position in `0..size` that stands for `index`.
+    #[inline]
+    pub fn inside(self, index: isize, size: usize) -> usize {
+        let last = size as isize - 1;
+        match self {
+            Self::Mirror if !(0..=last).contains(&index) && last > 0 => {
+                (last - (index.rem_euclid(2 * last) - last).abs()) as usize
+            }
+            _ => index.clamp(0, last) as usize,
+        }
+    }
+}
+
+/// The values in 0…[`WHITE`], by channel, row and column.
 pub fn planar(picture: &Picture) -> Array3<f32> {
+    padded(picture, 0..picture.shape.height, 0, Edge::Repeat)
+}
+
+/// Some rows of the picture as [`planar`] gives them, with `margin` more pixels on all four sides.
+pub fn padded(picture: &Picture, rows: Range<usize>, margin: usize, edge: Edge) -> Array3<f32> {
     let Shape { width, height, channels } = picture.shape;
-    let mut values = vec![0.0; picture.shape.values()];
-    ocellus_math::vectorized!(_ => match &picture.pixels {
-        Pixels::Bytes(bytes) => separate(bytes, channels, &mut values, |byte| f32::from(byte) * (1.0 / 255.0)),
-        Pixels::Floats(floats) => separate(floats, channels, &mut values, |value| value),
+    let (tall, wide) = (rows.len() + 2 * margin, width + 2 * margin);
+    let mut values = vec![0.0; channels * tall * wide];
+    ocellus_math::vectorized!(_ => for y in 0..tall {
+        let start = edge.inside((rows.start + y) as isize - margin as isize, height) * width * channels;
+        let source = start..start + width * channels;
+        let targets = values.chunks_exact_mut(tall * wide).map(|plane| &mut plane[y * wide + margin..][..width]);
+        match &picture.pixels {
+            Pixels::Bytes(bytes) => separate(&bytes[source], targets, f32::from),
+            Pixels::Floats(floats) => separate(&floats[source], targets, |value| value * WHITE),
+        }
     });
-    Array3::from_shape_vec((channels, height, width), values).expect("sized above")
+    for x in (0..margin).chain(margin + width..wide) {
+        let source = margin + edge.inside(x as isize - margin as isize, width);
+        values.chunks_exact_mut(wide).for_each(|row| row[x] = row[source]);
+    }
+    Array3::from_shape_vec((channels, tall, wide), values).expect("sized above")
 }
 
 #[inline(always)]
-fn separate<T: Copy>(pixels: &[T], channels: usize, planes: &mut [f32], convert: impl Fn(T) -> f32) {
-    if channels == 1 {
-        for (value, &pixel) in planes.iter_mut().zip(pixels) {
+fn separate<'a, T: Copy>(
+    pixels: &[T],
+    mut rows: impl Iterator<Item = &'a mut [f32]>,
+    convert: impl Fn(T) -> f32,
+) {
+    let first = rows.next().expect("a picture has a channel");
+    if let (Some(greens), Some(blues)) = (rows.next(), rows.next()) {
+        for (((red, green), blue), pixel) in
+            first.iter_mut().zip(greens).zip(blues).zip(pixels.as_chunks::<3>().0)
+        {
+            (*red, *green, *blue) = (convert(pixel[0]), convert(pixel[1]), convert(pixel[2]));
+        }
+    } else {
+        for (value, &pixel) in first.iter_mut().zip(pixels) {
             *value = convert(pixel);
         }
-        return;
     }
-    let (pixels, _) = pixels.as_chunks::<3>();
-    let (reds, rest) = planes.split_at_mut(pixels.len());
-    let (greens, blues) = rest.split_at_mut(pixels.len());
-    for (((red, green), blue), pixel) in reds.iter_mut().zip(greens).zip(blues).zip(pixels) {
-        (*red, *green, *blue) = (convert(pixel[0]), convert(pixel[1]), convert(pixel[2]));
+}
+
+/// The brightness in 0…[`WHITE`], with Rec. 601 weights.
+pub fn brightness(picture: &Picture) -> Array2<f32> {
+    let planes = planar(picture);
+    if picture.shape.channels == 1 {
+        return planes.remove_axis(Axis(0));
     }
+    let mut gray = Array2::zeros((picture.shape.height, picture.shape.width));
+    planes
+        .outer_iter()
+        .zip([0.299, 0.587, 0.114])
+        .for_each(|(plane, weight)| gray.scaled_add(weight, &plane));
+    gray
+}
+
+/// The values of an array in standard layout, which all arrays of this crate have.
+#[inline(always)]
+pub fn flat<D: ndarray::Dimension>(array: &ndarray::ArrayRef<f32, D>) -> &[f32] {
+    array.as_slice().expect("planes have standard layout")
+}
+
+#[inline(always)]
+pub fn flat_mut<D: ndarray::Dimension>(array: &mut ndarray::ArrayRef<f32, D>) -> &mut [f32] {
+    array.as_slice_mut().expect("planes have standard layout")
 }
 
 /// One plane, for a report to draw.

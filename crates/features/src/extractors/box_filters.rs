@@ -2,14 +2,14 @@
 //!
 //! Each filter is a column times a row, and so is the zoom: a zoomed response is two small products.
 
-use ndarray::{Array2, ArrayView2, Axis, Zip};
+use ndarray::{Array2, ArrayView2, Zip};
 use ocellus_core::{Error, Explanation, Picture, Plane, Result, Shape};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Describe, Pictures};
 use crate::band::Band;
-use crate::planar::{planar, tile};
+use crate::planar::{WHITE, brightness, planar, tile};
 use crate::step::Step;
 
 /// Each filter's name, and the signs of its bricks downwards and across.
@@ -96,7 +96,7 @@ impl Describe for BoxFilters {
     }
 
     fn describe(&self, picture: &Picture, row: &mut [f32]) {
-        let planes = planar(picture);
+        let planes = planar(picture) * (1.0 / WHITE);
         let features = planes.outer_iter().flat_map(|plane| self.reduced_responses(plane)).flatten();
         row.iter_mut().zip(features).for_each(|(slot, value)| *slot = value);
     }
@@ -110,7 +110,7 @@ impl Describe for BoxFilters {
     }
 
     fn explain(&self, picture: &Picture) -> Vec<Explanation> {
-        let plane = planar(picture).mean_axis(Axis(0)).expect("a picture has a channel");
+        let plane = brightness(picture) / WHITE;
         let filters = FILTERS.iter().map(|(_, down, across)| {
             let (down, across) = (kernel(down, self.brick), kernel(across, self.brick));
             Array2::from_shape_fn((down.len(), across.len()), |(y, x)| down[y] * across[x])

@@ -1,6 +1,11 @@
 //! The extractors, one to a file, and what makes each of them a [`ocellus_core::Extractor`].
 
 mod box_filters;
+mod channels;
+mod color_histogram;
+mod haar;
+mod hog;
+mod lbp;
 mod pixels;
 
 use ocellus_artifact::{pack, unpack};
@@ -10,6 +15,11 @@ use ocellus_core::{
 use serde::{Deserialize, Serialize};
 
 pub use self::box_filters::BoxFilters;
+pub use self::channels::Channels;
+pub use self::color_histogram::ColorHistogram;
+pub use self::haar::Haar;
+pub use self::hog::Hog;
+pub use self::lbp::Lbp;
 pub use self::pixels::Pixels;
 use crate::step::{ENCODING, Kind, Step};
 

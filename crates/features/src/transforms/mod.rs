@@ -1,6 +1,8 @@
 //! The transforms, and what makes each of them a [`ocellus_core::Transform`].
 
 mod columns;
+mod norms;
+mod pca;
 mod scalers;
 
 use ndarray::{Array2, ArrayView2};
@@ -8,7 +10,9 @@ use ocellus_artifact::{pack, unpack};
 use ocellus_core::{Error, Params, Part, Result, Transform, TransformKind};
 use rayon::prelude::*;
 
-pub use self::scalers::{MinMax, Standardize};
+pub use self::norms::{SquareRoot, UnitLength};
+pub use self::pca::Pca;
+pub use self::scalers::{Balance, MinMax, Standardize};
 use crate::step::{ENCODING, Kind, Step};
 
 /// A step that is fitted to at least one row, and then maps each row by itself.

@@ -77,6 +77,47 @@ impl Reshape for Standardize {
     }
 }
 
+/// Centres the columns and scales them all by one factor, so that sets weigh as chosen when concatenated.
+#[derive(Serialize, Deserialize)]
+pub struct Balance(Scaling);
+
+/// Centres the features, and scales them together so that their variances add up to a weight.
+#[derive(Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct BalanceSettings {
+    /// The sum of the variances, which is the set's part in the squared distances between rows.
+    weight: f64,
+}
+
+impl Default for BalanceSettings {
+    fn default() -> Self {
+        Self { weight: 1.0 }
+    }
+}
+
+impl Step for Balance {
+    const NAME: &'static str = "balance";
+    const MAIN_SETTING: Option<&'static str> = Some("weight");
+    type Settings = BalanceSettings;
+
+    fn check(settings: &BalanceSettings) -> Result<()> {
+        Error::require((0.0..=1e9).contains(&settings.weight), "weight", "from 0 to 1e9")
+    }
+}
+
+impl Reshape for Balance {
+    fn fit(settings: BalanceSettings, rows: ArrayView2<f32>, _: u64) -> Result<Self> {
+        let origins = columns::means(rows);
+        let spread = columns::variances(rows, &origins).iter().sum::<f64>().sqrt();
+        let factor = settings.weight.sqrt() as f32 / unless_constant(spread as f32);
+        Ok(Self(Scaling { factors: vec![factor; origins.len()], origins, offset: 0.0 }))
+    }
+
+    fn apply(&self, rows: Array2<f32>) -> Array2<f32> {
+        self.0.apply(rows)
+    }
+}
+
 /// A value becomes `(value - origin) * factor + offset`.
 #[derive(Serialize, Deserialize)]
 struct Scaling {

@@ -1,0 +1,189 @@
+//! Aggregated channel features (Dollár, Appel, Belongie and Perona, 2014) over a whole picture.
+//!
+//! The paper converts colours and normalises gradients at each pixel. Here both are done to the cells'
+//! means, which costs a small part of that.
+
+use std::f32::consts::PI;
+use std::ops::Range;
+
+use ndarray::{Array3, ArrayView3, ArrayViewMut2, ArrayViewMut3, Axis, s};
+use ocellus_core::{Error, Picture, Result};
+use rayon::prelude::*;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::blur::{blur, blur_inside};
+use crate::gradient::{GradientRow, angle, cell_sums};
+use crate::planar::{Edge, WHITE, flat, flat_mut, padded};
+
+/// Strips of about this many pixels stay in the cache, and bound the memory that a large photo takes.
+const STRIP_PIXELS: usize = 1 << 15;
+const LEAST_STRIP_ROWS: usize = 16;
+
+/// Colour, gradient magnitude and gradient by orientation, averaged over square cells.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct ChannelSettings {
+    /// The side of a cell, in pixels.
+    pub shrink: usize,
+    /// The number of orientation channels.
+    pub orientations: usize,
+    /// Whether the orientations cover a whole turn, so that dark to light differs from light to dark.
+    pub signed: bool,
+    /// Whether the picture is blurred by [1 2 1] first.
+    pub blur_pixels: bool,
+    /// Whether the channels are blurred by [1 2 1] last.
+    pub blur_cells: bool,
+    /// Gradients are divided by the mean magnitude within this many cells; 0 leaves them as they are.
+    pub contrast_radius: usize,
+    /// Added to that mean, so that noise in flat parts stays small. White is 1.
+    pub contrast_floor: f64,
+}
+
+impl Default for ChannelSettings {
+    fn default() -> Self {
+        Self {
+            shrink: 4,
+            orientations: 6,
+            signed: false,
+            blur_pixels: true,
+            blur_cells: true,
+            contrast_radius: 1,
+            contrast_floor: 0.005,
+        }
+    }
+}
+
+impl ChannelSettings {
+    pub fn check(&self) -> Result<()> {
+        Error::require((1..=1024).contains(&self.shrink), "shrink", "from 1 to 1024")?;
+        Error::require((2..=64).contains(&self.orientations), "orientations", "from 2 to 64")?;
+        Error::require(self.contrast_radius <= 64, "contrast_radius", "from 0 to 64")?;
+        Error::require((1e-6..=1.0).contains(&self.contrast_floor), "contrast_floor", "from 1e-6 to 1")
+    }
+
+    /// The names of the channels for a picture with `colours` channels, in the order of [`map`](Self::map).
+    pub fn names(&self, colours: usize) -> Vec<String> {
+        let colours: &[&str] = if colours == 1 { &["brightness"] } else { &["L", "U", "V"] };
+        let turn = if self.signed { 360 } else { 180 };
+        let orientations = (0..self.orientations).map(|bin| format!("{}°", turn * bin / self.orientations));
+        colours.iter().chain(&["magnitude"]).map(|&name| name.to_owned()).chain(orientations).collect()
+    }
+
+    /// The channels of a picture of any size, by channel, cell row and cell column, in standard layout.
+    /// Pixels beyond the last whole cell are left out. A large picture is shared among the threads.
+    pub fn map(&self, picture: &Picture) -> Array3<f32> {
+        let (shape, colours) = (picture.shape, picture.shape.channels);
+        let size = (colours + 1 + self.orientations, shape.height / self.shrink, shape.width / self.shrink);
+        let mut map = Array3::zeros(size);
+        if map.is_empty() {
+            return map;
+        }
+        let strip = (STRIP_PIXELS / shape.width).max(LEAST_STRIP_ROWS).div_ceil(self.shrink);
+        map.axis_chunks_iter_mut(Axis(1), strip).into_par_iter().enumerate().for_each(
+            |(index, mut cells)| {
+                let first = index * strip;
+                let sums = self.sums(picture, first..first + cells.dim().1);
+                cells.zip_mut_with(&sums, |mean, sum| {
+                    *mean = sum * (1.0 / (WHITE * self.shrink.pow(2) as f32))
+                });
+            },
+        );
+        if let [red, green, blue, ..] = &mut map.outer_iter_mut().collect::<Vec<_>>()[..]
+            && colours == 3
+        {
+            to_luv(red, green, blue);
+        }
+        self.level_contrast(map.slice_mut(s![colours.., .., ..]));
+        if self.blur_cells {
+            map.outer_iter_mut().for_each(|plane| blur(plane, 1));
+        }
+        map
+    }
+
+    fn sums(&self, picture: &Picture, cell_rows: Range<usize>) -> Array3<f32> {
+        let rows = cell_rows.start * self.shrink..cell_rows.end * self.shrink;
+        let planes = padded(picture, rows, 1 + usize::from(self.blur_pixels), Edge::Repeat);
+        let planes = if self.blur_pixels { blur_inside(planes.view()) } else { planes };
+        let (colours, across) = (picture.shape.channels, picture.shape.width / self.shrink);
+        let width = across * self.shrink;
+        let mut gradients = GradientRow::new(width);
+        let size = (colours + 1 + self.orientations, cell_rows.len(), across);
+        ocellus_math::vectorized!(_ => cell_sums(size, self.shrink, #[inline(always)] |y, sums| {
+            let (colour_sums, gradient_sums) = sums.split_at_mut(colours * width);
+            add_colours(planes.view(), y, colour_sums);
+            gradients.measure(planes.view(), y);
+            self.add_gradients(&mut gradients, gradient_sums);
+        }))
+    }
+
+    /// Each magnitude is shared between the two nearest orientations.
+    #[inline(always)]
+    fn add_gradients(&self, GradientRow { across, down, magnitudes }: &mut GradientRow, sums: &mut [f32]) {
+        let bins = self.orientations as f32;
+        let bins_per_radian = bins / if self.signed { 2.0 * PI } else { PI };
+        let (total, by_orientation) = sums.split_at_mut(magnitudes.len());
+        // The positions among the bins take the place of the differences, which have served.
+        let positions = across;
+        for (((position, &dy), sum), magnitude) in
+            positions.iter_mut().zip(&*down).zip(total).zip(&*magnitudes)
+        {
+            let turned = angle(*position, dy) * bins_per_radian;
+            *position = if turned >= bins { turned - bins } else { turned };
+            *sum += magnitude;
+        }
+        for (bin, sums) in by_orientation.chunks_exact_mut(magnitudes.len()).enumerate() {
+            for ((sum, position), magnitude) in sums.iter_mut().zip(&*positions).zip(&*magnitudes) {
+                // Around a circle, the distance to a bin is half the circle less that to its opposite.
+                let share = ((position - bin as f32).abs() - bins / 2.0).abs() + (1.0 - bins / 2.0);
+                *sum += magnitude * if share > 0.0 { share } else { 0.0 };
+            }
+        }
+    }
+
+    /// The first of `gradients` is the magnitude.
+    fn level_contrast(&self, mut gradients: ArrayViewMut3<f32>) {
+        if self.contrast_radius == 0 {
+            return;
+        }
+        let mut factors = gradients.index_axis(Axis(0), 0).to_owned();
+        blur(factors.view_mut(), self.contrast_radius);
+        factors.mapv_inplace(|mean| 1.0 / (mean + self.contrast_floor as f32));
+        gradients.outer_iter_mut().for_each(|mut plane| plane *= &factors);
+    }
+}
+
+#[inline(always)]
+fn add_colours(planes: ArrayView3<f32>, y: usize, sums: &mut [f32]) {
+    let (colours, tall, wide) = planes.dim();
+    for (colour, sums) in sums.chunks_exact_mut(sums.len() / colours).enumerate() {
+        for (sum, value) in sums.iter_mut().zip(&flat(&planes)[(colour * tall + y + 1) * wide + 1..]) {
+            *sum += value;
+        }
+    }
+}
+
+/// CIE L*u*v* over 100, taking the values as linear light as the paper does.
+fn to_luv(red: &mut ArrayViewMut2<f32>, green: &mut ArrayViewMut2<f32>, blue: &mut ArrayViewMut2<f32>) {
+    let pixels = flat_mut(red).iter_mut().zip(flat_mut(green)).zip(flat_mut(blue));
+    ocellus_math::vectorized!(_ => for ((red, green), blue) in pixels {
+        let x = 0.4124 * *red + 0.3576 * *green + 0.1805 * *blue;
+        let y = 0.2126 * *red + 0.7152 * *green + 0.0722 * *blue;
+        let z = 0.0193 * *red + 0.1192 * *green + 0.9505 * *blue;
+        let lightness = if y > 0.008_856 { 1.16 * cube_root(y) - 0.16 } else { 9.033 * y };
+        let scale = 1.0 / (x + 15.0 * y + 3.0 * z + 1e-20);
+        *red = lightness;
+        *green = 13.0 * lightness * (4.0 * x * scale - 0.197_84);
+        *blue = 13.0 * lightness * (9.0 * y * scale - 0.468_34);
+    });
+}
+
+/// For values from 0.008 to 1, to within 1e-4; unlike `cbrt`, it vectorises.
+#[inline(always)]
+fn cube_root(value: f32) -> f32 {
+    let root = value.sqrt();
+    let guess = 0.4 * root + 0.6 * root.sqrt();
+    let cube = guess * guess * guess;
+    // One step of Halley's method.
+    guess * (cube + 2.0 * value) / (2.0 * cube + value)
+}

@@ -1,0 +1,47 @@
+//! A picture's [`ChannelSettings::map`] as a row.
+
+use ocellus_core::{Explanation, Picture, Plane, Result, Shape};
+use serde::{Deserialize, Serialize};
+
+use super::{Describe, Pictures};
+use crate::ChannelSettings;
+use crate::planar::{flat, tile};
+use crate::step::Step;
+
+#[derive(Serialize, Deserialize)]
+pub struct Channels {
+    settings: ChannelSettings,
+    shape: Shape,
+}
+
+impl Step for Channels {
+    const NAME: &'static str = "channels";
+    type Settings = ChannelSettings;
+
+    fn check(settings: &ChannelSettings) -> Result<()> {
+        settings.check()
+    }
+}
+
+impl Describe for Channels {
+    fn build(settings: ChannelSettings, pictures: &Pictures) -> Result<Self> {
+        pictures.require_side(settings.shrink, "shrink")?;
+        Ok(Self { settings, shape: pictures.shape })
+    }
+
+    fn describe(&self, picture: &Picture, row: &mut [f32]) {
+        row.copy_from_slice(flat(&self.settings.map(picture)));
+    }
+
+    fn planes(&self) -> Vec<Plane> {
+        let shape =
+            Shape::gray(self.shape.width / self.settings.shrink, self.shape.height / self.settings.shrink);
+        self.settings.names(self.shape.channels).into_iter().map(|name| Plane { name, shape }).collect()
+    }
+
+    fn explain(&self, picture: &Picture) -> Vec<Explanation> {
+        let (names, map) = (self.settings.names(self.shape.channels), self.settings.map(picture));
+        let tiles = names.iter().zip(map.outer_iter()).map(|(name, plane)| tile(name, plane)).collect();
+        vec![Explanation::Tiles { title: "Channels".to_owned(), tiles }]
+    }
+}
