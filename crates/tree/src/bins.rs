@@ -1,0 +1,216 @@
+//! Feature values to small whole numbers, one column per feature.
+
+use ndarray::{ArrayView2, Axis};
+use rayon::prelude::*;
+
+use crate::{LANES, Tree};
+
+pub const MOST_BINS: usize = 1 << 16;
+
+/// Columns are copied out of the rows this many at a time, so that each cache line is read once.
+const STRIP: usize = 32;
+
+/// Training rows with each value replaced by its bin. A feature with no more distinct values than
+/// bins loses nothing; any other gets bins that hold about equally many rows.
+pub struct Binned {
+    columns: Vec<Column>,
+    rows: usize,
+    pub(crate) layout: Layout,
+}
+
+struct Column {
+    /// Each row's bin, as its slot in the [`Layout`].
+    slots: Vec<u16>,
+    /// The lowest and highest value in each bin.
+    ranges: Vec<[f32; 2]>,
+}
+
+/// Where bins lie in a histogram of `steps` vectors. Each lane holds a run of consecutive bins, so
+/// that running sums add whole vectors and never cross lanes.
+#[derive(Clone, Copy)]
+pub(crate) struct Layout {
+    pub steps: usize,
+}
+
+impl Binned {
+    /// `rows` are finite, and `max_bins` is from 2 to [`MOST_BINS`].
+    pub fn new(rows: ArrayView2<f32>, max_bins: usize) -> Self {
+        Self::from_columns(rows, |values| Column::of_floats(values, max_bins))
+    }
+
+    /// The same for bytes, without sorting. A byte `x` goes left where `f32::from(x) <= threshold`.
+    pub fn from_bytes(rows: ArrayView2<u8>, max_bins: usize) -> Self {
+        Self::from_columns(rows, |values| Column::of_bytes(values, max_bins))
+    }
+
+    fn from_columns<T: Copy + Default + Sync>(
+        rows: ArrayView2<T>,
+        bin: impl Fn(&[T]) -> Column + Sync,
+    ) -> Self {
+        let strips = rows.axis_chunks_iter(Axis(1), STRIP).into_par_iter();
+        let mut columns: Vec<_> =
+            strips.flat_map_iter(|strip| columns_of(strip).into_iter().map(|values| bin(&values))).collect();
+        let bins = columns.iter().map(|column| column.ranges.len()).fold(1, usize::max);
+        let layout = Layout { steps: bins.div_ceil(LANES) };
+        let slots: Vec<_> = (0..bins).map(|bin| layout.slot(bin)).collect();
+        columns.par_iter_mut().for_each(|column| {
+            column.slots.iter_mut().for_each(|bin| *bin = slots[usize::from(*bin)]);
+        });
+        Self { columns, rows: rows.nrows(), layout }
+    }
+
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    pub fn features(&self) -> usize {
+        self.columns.len()
+    }
+
+    pub fn all_features(&self) -> Vec<u32> {
+        (0..self.features() as u32).collect()
+    }
+
+    /// The leaf that each row reaches, whether or not the tree was grown on it.
+    pub fn leaves(&self, tree: &Tree) -> Vec<u32> {
+        let cuts: Vec<_> = (tree.splits.iter())
+            .map(|split| {
+                let column = &self.columns[split.feature as usize];
+                (
+                    &column.slots,
+                    column.ranges.partition_point(|[lowest, _]| *lowest <= split.threshold) as u32,
+                )
+            })
+            .collect();
+        let leaf = |row: usize| {
+            tree.descend(|split| {
+                let (slots, first_right) = cuts[split];
+                self.layout.bin(slots[row]) >= first_right
+            })
+        };
+        (0..self.rows).into_par_iter().with_min_len(4096).map(|row| leaf(row) as u32).collect()
+    }
+
+    #[inline]
+    pub(crate) fn slots(&self, feature: u32) -> &[u16] {
+        &self.columns[feature as usize].slots[..self.rows]
+    }
+
+    /// The value midway between two bins.
+    pub(crate) fn threshold(&self, feature: u32, left: u32, right: u32) -> f32 {
+        let ranges = &self.columns[feature as usize].ranges;
+        let (below, above) = (ranges[left as usize][1], ranges[right as usize][0]);
+        // Neighbouring floats have nothing between them.
+        Some(below.midpoint(above)).filter(|middle| *middle < above).unwrap_or(below)
+    }
+}
+
+fn columns_of<T: Copy + Default>(strip: ArrayView2<T>) -> Vec<Vec<T>> {
+    let mut columns = vec![Vec::with_capacity(strip.nrows()); strip.ncols()];
+    for tile in strip.axis_chunks_iter(Axis(0), 64) {
+        for (column, values) in columns.iter_mut().zip(tile.columns()) {
+            column.extend((0..values.len()).map(|row| values[row]));
+        }
+    }
+    columns
+}
+
+impl Column {
+    fn of_floats(values: &[f32], max_bins: usize) -> Self {
+        let mut sorted: Vec<u64> =
+            values.iter().zip(0..).map(|(&value, row)| u64::from(sort_key(value)) << 32 | row).collect();
+        sorted.sort_unstable_by_key(|item| (item >> 32) as u32);
+        let runs = || sorted.chunk_by(|a, b| a >> 32 == b >> 32);
+        let row = |item: u64| item as u32 as usize;
+        let mut filling = Filling::new(values.len(), runs().count(), max_bins);
+        let mut slots = vec![0; values.len()];
+        for run in runs() {
+            let bin = filling.place(values[row(run[0])], run.len());
+            run.iter().for_each(|&item| slots[row(item)] = bin);
+        }
+        Self { slots, ranges: filling.ranges }
+    }
+
+    fn of_bytes(values: &[u8], max_bins: usize) -> Self {
+        let mut counts = [0; 256];
+        values.iter().for_each(|&value| counts[usize::from(value)] += 1);
+        let present = || (0..256).filter(|&value| counts[value] > 0);
+        let mut filling = Filling::new(values.len(), present().count(), max_bins);
+        let mut bins = [0; 256];
+        present().for_each(|value| bins[value] = filling.place(value as f32, counts[value]));
+        Self { slots: values.iter().map(|&value| bins[usize::from(value)]).collect(), ranges: filling.ranges }
+    }
+}
+
+/// Bits that sort as the floats do. Adding zero makes the two zeros one.
+fn sort_key(value: f32) -> u32 {
+    let bits = (value + 0.0).to_bits();
+    bits ^ ((bits.cast_signed() >> 31).cast_unsigned() | 1 << 31)
+}
+
+/// Deals ascending distinct values into bins. Each bin aims at an equal share of the rows still to
+/// come, so that one very common value does not use up the others' bins.
+struct Filling {
+    ranges: Vec<[f32; 2]>,
+    rows_left: usize,
+    values_left: usize,
+    bins_left: usize,
+    room: usize,
+}
+
+impl Filling {
+    fn new(rows: usize, values: usize, bins: usize) -> Self {
+        Self { ranges: Vec::new(), rows_left: rows, values_left: values, bins_left: bins, room: 0 }
+    }
+
+    fn place(&mut self, value: f32, rows: usize) -> u16 {
+        let overflows = 2 * self.room <= rows || self.values_left <= self.bins_left;
+        match self.ranges.last_mut() {
+            Some([_, highest]) if !overflows || self.bins_left == 0 => *highest = value,
+            _ => {
+                self.room = (self.rows_left + self.bins_left / 2) / self.bins_left;
+                self.bins_left -= 1;
+                self.ranges.push([value; 2]);
+            }
+        }
+        self.room = self.room.saturating_sub(rows);
+        self.rows_left -= rows;
+        self.values_left -= 1;
+        (self.ranges.len() - 1) as u16
+    }
+}
+
+impl Layout {
+    #[inline]
+    pub fn slots(self) -> usize {
+        self.steps * LANES
+    }
+
+    fn slot(self, bin: usize) -> u16 {
+        (bin % self.steps * LANES + bin / self.steps) as u16
+    }
+
+    #[inline]
+    pub fn bin(self, slot: u16) -> u32 {
+        let (slot, lanes) = (u32::from(slot), LANES as u32);
+        slot % lanes * self.steps as u32 + slot / lanes
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn few_distinct_values_get_a_bin_each() {
+        let column = Column::of_floats(&[2.0, -0.0, -1.5, 0.0, 2.0, 2.0, 2.0, 2.0], 3);
+        assert_eq!(column.slots, [2, 1, 0, 1, 2, 2, 2, 2]);
+    }
+
+    #[test]
+    fn a_common_value_leaves_the_other_bins_to_the_rest() {
+        let values: Vec<u8> = (0..1000).map(|row| if row < 910 { 0 } else { (row - 909) as u8 }).collect();
+        let ranges = Column::of_bytes(&values, 4).ranges;
+        assert_eq!(ranges, [[0.0, 0.0], [1.0, 30.0], [31.0, 60.0], [61.0, 90.0]]);
+    }
+}

@@ -1,0 +1,48 @@
+//! A tree as one flat array.
+
+use serde::{Deserialize, Serialize};
+
+/// Nodes are numbered splits first, each after its parent, and then leaves: with `n` splits, node
+/// `n + i` is leaf `i` of `n + 1`. A tree without splits is one leaf.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Tree {
+    pub splits: Vec<Split>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Split {
+    pub feature: u32,
+    pub threshold: f32,
+    /// The node for values up to the threshold, and the node for those above it.
+    pub children: [u32; 2],
+}
+
+impl Tree {
+    pub fn leaf_count(&self) -> usize {
+        self.splits.len() + 1
+    }
+
+    /// The leaf of one row, given its `value` of a feature.
+    #[inline]
+    pub fn leaf(&self, value: impl Fn(usize) -> f32) -> usize {
+        self.descend(|split| value(self.splits[split].feature as usize) > self.splits[split].threshold)
+    }
+
+    #[inline]
+    pub(crate) fn descend(&self, goes_right: impl Fn(usize) -> bool) -> usize {
+        let mut node = 0;
+        while let Some(split) = self.splits.get(node) {
+            node = split.children[usize::from(goes_right(node))] as usize;
+        }
+        node - self.splits.len()
+    }
+
+    /// Whether every row with so many `features` reaches a leaf. A tree from a file may not be.
+    pub fn is_sound(&self, features: usize) -> bool {
+        self.splits.iter().enumerate().all(|(node, split)| {
+            let later = node + 1..=2 * self.splits.len();
+            (split.feature as usize) < features
+                && split.children.iter().all(|&child| later.contains(&(child as usize)))
+        })
+    }
+}
