@@ -3,10 +3,12 @@
 //! Vector code is written once, generic over [`simd::Simd`], and run through [`vectorized!`], which
 //! picks the widest instruction set that the processor has.
 
+mod distances;
 mod panels;
 mod product;
 mod vector;
 
+pub use distances::SquaredDistances;
 pub use fearless_simd as simd;
 pub use panels::Panels;
 pub use product::product;

@@ -4,12 +4,15 @@
 //! multiplication" (2008), except that only one side is packed.
 
 use fearless_simd::prelude::*;
+use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, s};
 use rayon::prelude::*;
 
 use crate::{Aligned, vectorized};
 
 /// The rows of a register tile.
 const TILE_ROWS: usize = 6;
+/// Enough rows to repay reading the panels from memory.
+const BATCH: usize = 32 * TILE_ROWS;
 /// The terms that are summed in registers; this much of a panel stays in the second-level cache.
 const SPAN: usize = 512;
 
@@ -24,14 +27,33 @@ pub struct Panels {
 }
 
 impl Panels {
-    /// The number of rows to pass at once: enough to repay reading the panels from memory.
-    pub const BATCH: usize = 32 * TILE_ROWS;
+    /// Packs the rows of a view of any layout, on all threads.
+    pub fn new(vectors: ArrayView2<f32>) -> Self {
+        let blocks = vectors.axis_chunks_iter(Axis(0), Self::width()).into_par_iter();
+        Self { panels: blocks.map(interleave).collect(), count: vectors.nrows(), length: vectors.ncols() }
+    }
 
-    /// Packs `vectors`, less `origin`, on all threads.
-    pub fn new(vectors: &[&[f32]], origin: &[f32]) -> Self {
-        let (lanes, width) = vectorized!(simd => shape(simd));
-        let panels = vectors.par_chunks(width).map(|vectors| interleave(vectors, origin, lanes)).collect();
-        Self { panels, count: vectors.len(), length: origin.len() }
+    /// Packs the vectors that `write` makes of `sources`, on all threads. Also returns its results.
+    pub fn gather<T: Send>(
+        sources: &[&[f32]],
+        length: usize,
+        write: impl Fn(&[f32], &mut [f32]) -> T + Sync,
+    ) -> (Self, Vec<T>) {
+        let pack = |sources: &[&[f32]]| {
+            let mut block = Array2::zeros((sources.len(), length));
+            let vectors = block.rows_mut().into_iter().filter_map(|vector| vector.into_slice());
+            let results: Vec<_> =
+                sources.iter().zip(vectors).map(|(source, vector)| write(source, vector)).collect();
+            (interleave(block.view()), results)
+        };
+        let (panels, results): (_, Vec<_>) = sources.par_chunks(Self::width()).map(pack).unzip();
+        (Self { panels, count: sources.len(), length }, results.into_iter().flatten().collect())
+    }
+
+    /// How many of `rows` to pass at once, so that each thread gets as many batches.
+    pub fn batch_size(rows: usize) -> usize {
+        let batches = rows.div_ceil(BATCH).next_multiple_of(rayon::current_num_threads());
+        rows.div_ceil(batches.max(1)).max(1).next_multiple_of(TILE_ROWS)
     }
 
     /// Adds to `results[i][j]` the dot product of row `i` and vector `j`, on the calling thread.
@@ -42,6 +64,15 @@ impl Panels {
     /// The same for L1 distances.
     pub fn add_l1_distances(&self, rows: &[&[f32]], results: &mut [&mut [f32]]) {
         vectorized!(simd => self.add_sums::<_, Gap>(simd, rows, results));
+    }
+
+    /// The same for dot products where each element holds the bits of two `i16`. No sum may overflow `i32`.
+    pub(crate) fn add_paired_dots(&self, rows: &[&[f32]], results: &mut [&mut [f32]]) {
+        vectorized!(simd => self.add_sums::<_, PairedProduct>(simd, rows, results));
+    }
+
+    fn width() -> usize {
+        vectorized!(simd => shape(simd)).1
     }
 
     #[inline(always)]
@@ -73,20 +104,21 @@ fn shape<S: Simd>(_: S) -> (usize, usize) {
     (S::f32s::LEN, S::f32s::LEN * if has_32_registers { 4 } else { 2 })
 }
 
-fn interleave(vectors: &[&[f32]], origin: &[f32], lanes: usize) -> Aligned {
-    const RUN: usize = 64;
-    let width = vectors.len().next_multiple_of(lanes);
-    let mut panel = Aligned::filled(width * origin.len(), 0.0);
-    for (block, start) in panel.chunks_mut(RUN * width).zip((0..).step_by(RUN)) {
-        for (lane, vector) in vectors.iter().enumerate() {
-            let values = vector[start..].iter().zip(&origin[start..]);
-            block
-                .chunks_exact_mut(width)
-                .zip(values)
-                .for_each(|(line, (value, origin))| line[lane] = value - origin);
-        }
-    }
+fn interleave(vectors: ArrayView2<f32>) -> Aligned {
+    let (count, length) = vectors.dim();
+    let width = count.next_multiple_of(vectorized!(simd => shape(simd)).0);
+    let mut panel = Aligned::filled(width * length, 0.0);
+    let lines = ArrayViewMut2::from_shape((length, width), &mut panel).expect("the panel has this size");
+    copy(vectors.t(), lines.slice_move(s![.., ..count]));
     panel
+}
+
+/// Copies to rows that are contiguous. Strided rows go in runs, so that each cache line is read only once.
+pub(crate) fn copy(from: ArrayView2<f32>, mut to: ArrayViewMut2<f32>) {
+    let run = if from.strides()[1] == 1 { from.ncols().max(1) } else { 32 };
+    for (from, mut to) in from.axis_chunks_iter(Axis(1), run).zip(to.axis_chunks_iter_mut(Axis(1), run)) {
+        to.assign(&from);
+    }
 }
 
 /// A few rows, from element `start` on, against one span of one panel.
@@ -105,6 +137,7 @@ impl Tile<'_, '_> {
         let sums = self.sums::<S, T, REGISTERS>(simd);
         for (results, sums) in self.results.iter_mut().zip(sums) {
             for (results, sum) in results[self.columns.clone()].chunks_mut(lanes).zip(sums) {
+                let sum = T::total::<S>(sum);
                 if results.len() == lanes {
                     (S::f32s::from_slice(simd, results) + sum).store_slice(results);
                 } else {
@@ -144,6 +177,11 @@ impl Tile<'_, '_> {
 /// What a pair of elements adds to a sum.
 trait Term {
     fn add<S: Simd>(sum: S::f32s, a: S::f32s, b: S::f32s) -> S::f32s;
+
+    #[inline(always)]
+    fn total<S: Simd>(sum: S::f32s) -> S::f32s {
+        sum
+    }
 }
 
 struct Product;
@@ -152,6 +190,22 @@ impl Term for Product {
     #[inline(always)]
     fn add<S: Simd>(sum: S::f32s, a: S::f32s, b: S::f32s) -> S::f32s {
         a.mul_add(b, sum)
+    }
+}
+
+/// Its sums hold the bits of an `i32`.
+struct PairedProduct;
+
+impl Term for PairedProduct {
+    #[inline(always)]
+    fn add<S: Simd>(sum: S::f32s, a: S::f32s, b: S::f32s) -> S::f32s {
+        let products = a.bitcast::<S::i16s>().pairwise_dot_product(b.bitcast::<S::i16s>());
+        (sum.bitcast::<S::i32s>() + products).bitcast()
+    }
+
+    #[inline(always)]
+    fn total<S: Simd>(sum: S::f32s) -> S::f32s {
+        sum.bitcast::<S::i32s>().to_float()
     }
 }
 
@@ -176,7 +230,8 @@ mod tests {
             let all: Vec<_> = (0..rows + count).map(vector).collect();
             let all: Vec<_> = all.iter().map(Vec::as_slice).collect();
             let (rows, vectors) = all.split_at(rows);
-            let panels = Panels::new(vectors, &vec![1.0; length]);
+            let (panels, _) =
+                Panels::gather(vectors, length, |source, vector| vector.copy_from_slice(source));
 
             let mut table = vec![vec![0.0; count]; rows.len()];
             let mut results: Vec<_> = table.iter_mut().map(Vec::as_mut_slice).collect();
@@ -184,7 +239,7 @@ mod tests {
             panels.add_l1_distances(rows, &mut results);
 
             for (row, results) in rows.iter().zip(table) {
-                let term = |(a, b): (&f32, &f32)| a * (b - 1.0) + (a - (b - 1.0)).abs();
+                let term = |(a, b): (&f32, &f32)| a * b + (a - b).abs();
                 let expected: Vec<f32> =
                     vectors.iter().map(|vector| row.iter().zip(*vector).map(term).sum()).collect();
                 assert_eq!(results, expected);

@@ -3,17 +3,17 @@
 use ndarray::{Array2, ArrayView2, Axis};
 use ocellus_artifact::{Floats, pack, unpack};
 use ocellus_core::{Error, Explanation, Model, Part, Result, Scores};
-use ocellus_math::dot;
+use ocellus_math::{Panels, dot};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::kernel::{Kernels, Tuned};
-use crate::measure::{Columns, batch_size, slices};
+use crate::measure::{Columns, slices};
 use crate::{Coefficients, NAME, pairs};
 
 const VERSION: u32 = 1;
 /// Support vectors are scored this many at a time, so that a batch's measures stay in the cache.
-const BLOCK: usize = 512;
+const BLOCK: usize = 1024;
 
 pub struct Machine {
     saved: Saved,
@@ -97,7 +97,7 @@ impl Model for Machine {
         if rows.ncols() != features {
             return Err(Error::new(format!("the SVM takes {features} features, not {}", rows.ncols())));
         }
-        let batch = batch_size(rows.nrows());
+        let batch = Panels::batch_size(rows.nrows());
         let mut scores = Scores::zeros((rows.nrows(), classes));
         let batches = scores.axis_chunks_iter_mut(Axis(0), batch).into_par_iter();
         batches.zip(rows.axis_chunks_iter(Axis(0), batch)).try_for_each(|(mut scores, rows)| {

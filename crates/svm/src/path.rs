@@ -158,7 +158,7 @@ impl<'a> Dual<'a> {
     }
 
     fn update_gradient(&mut self, moved: &[usize], changes: &[f64]) {
-        const COLUMNS: usize = 2048;
+        const COLUMNS: usize = 4096;
         let (problem, moved) = (self.problem, pick(&self.members, moved));
         let halves: [_; 2] = self.gradient.split_at_mut(self.first_count).into();
         halves.into_par_iter().zip(self.pair).for_each(|(gradient, class)| {

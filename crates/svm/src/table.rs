@@ -7,11 +7,12 @@ use std::iter::repeat_n;
 use std::sync::Arc;
 
 use ocellus_core::{ProblemSize, Training};
+use ocellus_math::Panels;
 use rayon::prelude::*;
 
 use crate::Measure;
 use crate::cache::{Cache, Line};
-use crate::measure::{Columns, batch_size, slices};
+use crate::measure::{Columns, slices};
 
 /// The cache grows no further, whatever the budget.
 const MOST_CACHE_BYTES: usize = 2 << 30;
@@ -75,7 +76,7 @@ impl Table {
             if missing.is_empty() {
                 return lines.into_iter().filter_map(|(_, line)| line).collect();
             }
-            let batch = batch_size(missing.len());
+            let batch = Panels::batch_size(missing.len());
             missing.par_chunks_mut(batch).for_each(|missing| self.compute_unclaimed(rows, missing, block));
             // What is still missing, another thread is computing.
             std::thread::yield_now();
@@ -88,7 +89,7 @@ impl Table {
             return Vec::new();
         }
         let block = (Columns::new(self.measure, columns, &self.centre), columns.len());
-        rows.par_chunks(batch_size(rows.len())).flat_map_iter(|rows| compute(&block, rows)).collect()
+        rows.par_chunks(Panels::batch_size(rows.len())).flat_map_iter(|rows| compute(&block, rows)).collect()
     }
 
     fn compute_unclaimed(&self, rows: &[&[f32]], missing: &mut [&mut (usize, Option<Line>)], block: usize) {
