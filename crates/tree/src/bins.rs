@@ -1,6 +1,7 @@
 //! Feature values to small whole numbers, one column per feature.
 
 use ndarray::{ArrayView2, Axis};
+use ocellus_core::{Error, Result};
 use rayon::prelude::*;
 
 use crate::{LANES, Tree};
@@ -103,6 +104,11 @@ impl Binned {
         // Neighbouring floats have nothing between them.
         Some(below.midpoint(above)).filter(|middle| *middle < above).unwrap_or(below)
     }
+}
+
+/// Refuses a `max_bin` setting that rows cannot be binned with.
+pub fn check_max_bin(max_bin: usize) -> Result<()> {
+    Error::require((2..=MOST_BINS).contains(&max_bin), "max_bin", &format!("from 2 to {MOST_BINS}"))
 }
 
 fn columns_of<T: Copy + Default>(strip: ArrayView2<T>) -> Vec<Vec<T>> {

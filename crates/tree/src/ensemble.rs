@@ -54,12 +54,13 @@ impl Ensemble {
         Ok(sums)
     }
 
-    /// Refuses an ensemble from a file unless it has so many `outputs` and can score any row.
-    pub fn check(&self, outputs: usize) -> Result<()> {
+    /// Refuses an ensemble from a file unless it can score any row.
+    pub fn check(&self) -> Result<()> {
+        let outputs = self.start.len();
         let sound = |member: &Member| {
             member.tree.is_sound(self.features) && member.leaves.is_sound(member.tree.leaf_count(), outputs)
         };
-        if outputs > 0 && self.start.len() == outputs && self.members.iter().all(sound) {
+        if outputs > 0 && self.members.iter().all(sound) {
             return Ok(());
         }
         Err(Error::new("the model's trees are damaged").remedy("train the model again"))

@@ -9,7 +9,7 @@ use rand::{RngExt, SeedableRng};
 use crate::scan::Cut;
 use crate::search::{Method, Search, Task};
 use crate::target::{Criterion, Entry, Pair};
-use crate::{Binned, Branch, Grown, Node, Target};
+use crate::{Binned, Branch, Grown, Node, Target, sample_features};
 
 /// How far a tree may grow, and on which features.
 #[derive(Clone, Copy)]
@@ -56,12 +56,6 @@ pub fn grow(binned: &Binned, target: &Target, growth: &Growth) -> Grown {
         (buds, tasks) = next.into_iter().unzip();
     }
     Grown { nodes: grower.nodes }
-}
-
-/// `count` of the `features`, in random order.
-pub fn sample_features(features: &[u32], count: usize, generator: &mut Generator) -> Vec<u32> {
-    let positions = rand::seq::index::sample(generator, features.len(), count.min(features.len()));
-    positions.into_iter().map(|position| features[position]).collect()
 }
 
 struct Grower<'a> {

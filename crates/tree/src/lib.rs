@@ -19,9 +19,11 @@
 mod bins;
 mod block;
 mod ensemble;
+mod fitted;
 mod grow;
 mod grown;
 mod histogram;
+mod sampling;
 mod scan;
 mod search;
 mod sharing;
@@ -31,11 +33,13 @@ mod target;
 mod tests;
 mod tree;
 
-pub use bins::{Binned, MOST_BINS};
+pub use bins::{Binned, MOST_BINS, check_max_bin};
 pub use ensemble::{Ensemble, Leaves, Member, Tally};
-pub use grow::{Growth, grow, sample_features};
+pub use fitted::{Fitted, scores_from_outputs};
+pub use grow::{Growth, grow};
 pub use grown::{Branch, Grown, Importances, Node};
-pub use sharing::{SharedFold, sweep_rounds};
+pub use sampling::{Sample, Sampling, sample_features};
+pub use sharing::SharedFold;
 pub use stumps::Stumps;
 pub use target::{Penalty, Target};
 pub use tree::{Split, Tree};

@@ -33,6 +33,8 @@ impl Cut {
 #[derive(Default)]
 pub struct Cuts {
     steps: usize,
+    /// Whether bins rise from step to step, so that a later cut never wins a tie.
+    ascending: bool,
     bins: Vec<Lanes>,
     /// The high and low halves of the pairs left of each cut, by plane and then step.
     lefts: Vec<[Lanes; 2]>,
@@ -54,6 +56,7 @@ impl Cuts {
     #[inline(always)]
     pub fn after_bins<S: Simd>(&mut self, simd: S, histogram: &[Pair], layout: Layout, totals: &[Pair]) {
         self.reserve(layout.steps, totals.len());
+        self.ascending = true;
         let mut bins = i32x16::from_fn(simd, |lane| lane as i32) * layout.steps as i32;
         for step in &mut self.bins[..layout.steps] {
             step.0 = bins.to_array();
@@ -77,6 +80,7 @@ impl Cuts {
     ) {
         let steps = entries.len().div_ceil(LANES);
         self.reserve(steps, planes);
+        self.ascending = false;
         self.bins[steps - 1].0.fill(i32::MAX);
         for (bins, entries) in self.bins.iter_mut().zip(entries.chunks(LANES)) {
             for (bin, entry) in bins.0.iter_mut().zip(entries) {
@@ -102,7 +106,7 @@ impl Cuts {
         }
     }
 
-    /// The cut with the highest score. Ties are settled by lane and step, the same way every time.
+    /// The cut with the highest score; of equals, the lowest.
     #[inline(always)]
     pub fn best<S: Simd>(&self, simd: S, feature: u32, criterion: &Criterion, totals: &[Pair]) -> Cut {
         match *criterion {
@@ -129,9 +133,14 @@ impl Cuts {
         let (mut best, mut best_bins) = (f32x16::splat(simd, f32::NEG_INFINITY), nowhere);
         for (step, bins) in self.bins[..self.steps].iter().enumerate() {
             let (scores, allowed) = scorer.scores(simd, self, step);
-            let better = allowed & scores.simd_gt(best);
+            let bins = bins.load(simd);
+            let mut better = scores.simd_gt(best);
+            if !self.ascending {
+                better |= scores.simd_eq(best) & bins.simd_lt(best_bins);
+            }
+            better &= allowed;
             best = better.select(scores, best);
-            best_bins = better.select(bins.load(simd), best_bins);
+            best_bins = better.select(bins, best_bins);
         }
         let score = best.reduce_max();
         let bin = best.simd_eq(score).select(best_bins, nowhere).reduce_min();

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use ndarray::Axis;
-use ocellus_core::{Fold, Scores, Shared, Sink};
+use ocellus_core::{Fold, Shared, Sink};
 use ocellus_math::vectorized;
 
 use crate::block::{BLOCK_ROWS, Block};
-use crate::{Binned, Member, Tally};
+use crate::{Binned, Member, Tally, scores_from_outputs};
 
 /// One fold's training rows, binned in each way that a candidate asks for, and its held-out rows.
 pub struct SharedFold {
@@ -43,23 +43,23 @@ impl SharedFold {
     pub fn tally(&self, start: &[f32]) -> Tally<'_> {
         Tally::new(&self.held_out, self.held_out_rows, start)
     }
-}
 
-/// Scores candidates that differ only in their number of `rounds`, in one run to the largest.
-/// `run` gives each round's trees, and may end early.
-pub fn sweep_rounds(
-    rounds: &[usize],
-    run: impl Iterator<Item = Vec<Member>>,
-    mut tally: Tally,
-    scores: impl Fn(&Tally) -> Scores,
-    sink: &mut Sink,
-) {
-    let mut order: Vec<_> = (0..rounds.len()).collect();
-    order.sort_by_key(|&candidate| rounds[candidate]);
-    let (mut run, mut done) = (run.fuse(), 0);
-    for candidate in order {
-        run.by_ref().take(rounds[candidate] - done).for_each(|members| tally.add(&members));
-        done = rounds[candidate];
-        sink(candidate, scores(&tally));
+    /// Scores a booster's candidates that differ only in their number of `rounds`, in one run to the
+    /// largest. `run` gives each round's trees, and may end early.
+    pub fn sweep_rounds(
+        &self,
+        rounds: impl Iterator<Item = usize>,
+        start: &[f32],
+        run: impl Iterator<Item = Vec<Member>>,
+        sink: &mut Sink,
+    ) {
+        let mut stops: Vec<_> = rounds.zip(0..).collect();
+        stops.sort_unstable();
+        let (mut tally, mut run, mut done) = (self.tally(start), run.fuse(), 0);
+        for (rounds, candidate) in stops {
+            run.by_ref().take(rounds - done).for_each(|members| tally.add(&members));
+            done = rounds;
+            sink(candidate, scores_from_outputs(tally.sums()));
+        }
     }
 }

@@ -76,6 +76,13 @@ impl Target {
         entries.sort_by_key(|entry| entry.plane);
         Self { entries, criterion: Criterion::Gini { classes, min_leaf: min_leaf.max(1), unit } }
     }
+
+    /// Changes the `min_leaf` of a target of classes.
+    pub fn set_min_leaf(&mut self, rows: usize) {
+        if let Criterion::Gini { min_leaf, .. } = &mut self.criterion {
+            *min_leaf = rows.max(1);
+        }
+    }
 }
 
 impl Penalty {

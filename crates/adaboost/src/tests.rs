@@ -1,0 +1,6 @@
+use crate::AdaBoost;
+
+#[test]
+fn conforms() {
+    ocellus_conformance::check(&AdaBoost);
+}

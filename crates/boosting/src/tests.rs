@@ -1,0 +1,6 @@
+use crate::Boosting;
+
+#[test]
+fn conforms() {
+    ocellus_conformance::check(&Boosting);
+}

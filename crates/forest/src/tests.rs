@@ -1,0 +1,6 @@
+use crate::Forest;
+
+#[test]
+fn conforms() {
+    ocellus_conformance::check(&Forest);
+}
