@@ -1,0 +1,127 @@
+//! What a publisher says of a network, from the files of the transformers library or of timm.
+
+use ocellus_core::{Error, Prepare, Result};
+use serde::{Deserialize, Serialize};
+
+use crate::source::Source;
+
+/// Of timm's many ResNets, those with the original stem and blocks.
+const RESNETS: [&str; 5] = ["resnet18", "resnet34", "resnet50", "resnet101", "resnet152"];
+
+#[derive(Serialize, Deserialize)]
+pub struct Card {
+    pub architecture: Architecture,
+    /// Per channel, of values in 0…1.
+    pub mean: [f32; 3],
+    pub deviation: [f32; 3],
+    side: u32,
+    /// The share of the picture's shorter side that the network sees.
+    crop: f64,
+}
+
+// Model files hold these by position: add new ones at the end.
+#[derive(Serialize, Deserialize)]
+pub enum Architecture {
+    Dinov2(Transformer),
+    ResNet,
+}
+
+/// What the weights' shapes do not tell.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Transformer {
+    pub num_attention_heads: usize,
+    pub layer_norm_eps: f32,
+    pub patch_size: u32,
+}
+
+impl Card {
+    pub fn read(source: &Source) -> Result<Self> {
+        let kind: Kind = source.json("config.json")?;
+        match kind.model_type.or(kind.architecture).as_deref() {
+            Some("dinov2") if !kind.use_swiglu_ffn => Self::of_dinov2(source),
+            Some(name) if RESNETS.contains(&name) => Self::of_resnet(source),
+            other => Err(Error::new(format!(
+                "{source} is a network of the kind `{}`, which this build cannot run",
+                other.unwrap_or("unknown")
+            ))
+            .remedy(format!("use facebook/dinov2-small, -base or -large, or timm's {}", RESNETS.join(", ")))),
+        }
+    }
+
+    fn of_dinov2(source: &Source) -> Result<Self> {
+        let Processor { image_mean, image_std, size, crop_size } = source.json("preprocessor_config.json")?;
+        Ok(Self {
+            architecture: Architecture::Dinov2(source.json("config.json")?),
+            mean: image_mean,
+            deviation: image_std,
+            side: crop_size.height,
+            crop: f64::from(crop_size.height) / f64::from(size.shortest_edge),
+        })
+    }
+
+    fn of_resnet(source: &Source) -> Result<Self> {
+        let Pretrained { mean, std, input_size, crop_pct } =
+            source.json::<Timm>("config.json")?.pretrained_cfg;
+        Ok(Self {
+            architecture: Architecture::ResNet,
+            mean,
+            deviation: std,
+            side: input_size[1],
+            crop: crop_pct,
+        })
+    }
+
+    /// The publisher scales the picture and then crops it. Cropping first gives the same view with less work.
+    pub fn preparation(&self, size: Option<u32>) -> Result<Vec<Prepare>> {
+        let side = size.unwrap_or(self.side);
+        if let Architecture::Dinov2(Transformer { patch_size, .. }) = self.architecture {
+            let wanted = format!("a multiple of {patch_size}, the side of this network's patches");
+            Error::require(side.is_multiple_of(patch_size), "size", &wanted)?;
+        }
+        Ok(vec![
+            Prepare::Rgb,
+            Prepare::CenterCrop,
+            Prepare::Trim(self.crop.min(1.0)),
+            Prepare::Resize([side; 2]),
+        ])
+    }
+}
+
+#[derive(Deserialize)]
+struct Kind {
+    model_type: Option<String>,
+    architecture: Option<String>,
+    #[serde(default)]
+    use_swiglu_ffn: bool,
+}
+
+#[derive(Deserialize)]
+struct Processor {
+    image_mean: [f32; 3],
+    image_std: [f32; 3],
+    size: Scaled,
+    crop_size: Cropped,
+}
+
+#[derive(Deserialize)]
+struct Scaled {
+    shortest_edge: u32,
+}
+
+#[derive(Deserialize)]
+struct Cropped {
+    height: u32,
+}
+
+#[derive(Deserialize)]
+struct Timm {
+    pretrained_cfg: Pretrained,
+}
+
+#[derive(Deserialize)]
+struct Pretrained {
+    mean: [f32; 3],
+    std: [f32; 3],
+    input_size: [u32; 3],
+    crop_pct: f64,
+}

@@ -1,0 +1,97 @@
+//! A network that is ready for pictures of one shape, and its form in a model file.
+
+use ocellus_core::{Error, Extractor, Part, Picture, Result, Shape};
+use serde::{Deserialize, Serialize};
+
+use crate::NAME;
+use crate::card::{Architecture, Card};
+use crate::dinov2::Dinov2;
+use crate::grid::Grid;
+use crate::layers::Rows;
+use crate::params::LONGEST_SIDE;
+use crate::resnet::ResNet;
+use crate::weights::Weights;
+
+const VERSION: u32 = 1;
+const WEIGHTS_PART: &str = "safetensors";
+
+pub struct Embedder {
+    header: Header,
+    network: Box<dyn Network>,
+    /// As published. The network's own copy is packed for this processor, and so cannot be saved.
+    weights: Vec<u8>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Header {
+    pub weights_hash: String,
+    pub card: Card,
+    pub shape: Shape,
+}
+
+pub trait Network: Send + Sync {
+    fn features(&self) -> usize;
+
+    /// `picture` has three normalised channels.
+    fn embed(&self, picture: &Grid) -> Vec<f32>;
+}
+
+impl Embedder {
+    pub fn new(header: Header, weights: Vec<u8>) -> Result<Self> {
+        let shape = header.shape;
+        if ![shape.width, shape.height].iter().all(|side| (1..=LONGEST_SIDE as usize).contains(side)) {
+            return Err(Error::new(format!(
+                "a network takes up to {LONGEST_SIDE} pixels a side, not {shape}"
+            ))
+            .remedy("end the feature set's `prepare` with a `resize`, or remove it"));
+        }
+        let tensors = Weights::parse(&weights)?;
+        let network: Box<dyn Network> = match header.card.architecture {
+            Architecture::Dinov2(config) => Box::new(Dinov2::load(&tensors, config, shape)?),
+            Architecture::ResNet => Box::new(ResNet::load(&tensors)?),
+        };
+        Ok(Self { header, network, weights })
+    }
+
+    pub fn load(part: &Part) -> Result<Self> {
+        let header = ocellus_artifact::unpack(part, VERSION)?;
+        let weights = part.children.iter().find(|child| child.name == WEIGHTS_PART);
+        Self::new(
+            header,
+            weights.ok_or_else(|| Error::new("the network's weights are missing"))?.bytes.clone(),
+        )
+    }
+
+    /// A grey picture's one channel serves for all three.
+    fn normalised(&self, picture: &Picture) -> Grid {
+        let Shape { width, height, channels } = picture.shape;
+        let Card { mean, deviation, .. } = self.header.card;
+        let colours = |pixel: &[f32]| [0, 1, 2].map(|at| (pixel[at % channels] - mean[at]) / deviation[at]);
+        let values: Vec<_> = picture.floats().chunks_exact(channels).map(colours).collect();
+        Grid { width, height, places: Rows::from_data([width * height, 3], values.into_flattened()) }
+    }
+}
+
+impl Extractor for Embedder {
+    fn features(&self) -> usize {
+        self.network.features()
+    }
+
+    fn extract(&self, picture: &Picture, row: &mut [f32]) -> Result<()> {
+        if picture.shape != self.header.shape {
+            let (wanted, given) = (self.header.shape, picture.shape);
+            return Err(Error::new(format!("the network was set up for pictures of {wanted}, not {given}")));
+        }
+        row.copy_from_slice(&self.network.embed(&self.normalised(picture)));
+        if row.iter().all(|value| value.is_finite()) {
+            return Ok(());
+        }
+        Err(Error::new("the network gives values that are not finite").remedy("download its files again"))
+    }
+
+    fn save(&self) -> Part {
+        let bytes = self.weights.clone();
+        let weights = Part { name: WEIGHTS_PART.to_owned(), version: 1, bytes, children: Vec::new() };
+        ocellus_artifact::pack(NAME, VERSION, &self.header).with_children([weights])
+    }
+}

@@ -1,0 +1,40 @@
+//! The settings of the step.
+
+use ocellus_core::{Error, Params, Result};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::source::Source;
+
+/// In pixels. Attention's memory grows with the fourth power of a picture's side.
+pub const LONGEST_SIDE: u32 = 1036;
+
+/// What a pretrained network makes of the picture.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct EmbeddingParams {
+    /// A name on Hugging Face, such as `facebook/dinov2-small`, or a folder that holds such a model's files.
+    pub model: String,
+    /// The side in pixels of the square that the network sees; by default its publisher's. Time grows with its square.
+    pub size: Option<u32>,
+    /// The branch, tag or commit on Hugging Face.
+    #[serde(default = "main_branch")]
+    pub revision: String,
+}
+
+fn main_branch() -> String {
+    "main".to_owned()
+}
+
+impl EmbeddingParams {
+    pub fn checked(settings: &Params) -> Result<Self> {
+        let params: Self = settings.parse()?;
+        let fits = params.size.is_none_or(|size| (16..=LONGEST_SIDE).contains(&size));
+        Error::require(fits, "size", &format!("from 16 to {LONGEST_SIDE}"))?;
+        Ok(params)
+    }
+
+    pub fn source(&self) -> Result<Source> {
+        Source::new(&self.model, &self.revision)
+    }
+}
