@@ -8,7 +8,7 @@ use ocellus_artifact::Store;
 use ocellus_core::{ClassId, Dataset, Digest, Error, Result, Sample, Skipped, nearest};
 
 use crate::decode::DECODER;
-use crate::duplicates::{Partition, find_copies};
+use crate::duplicates::Groups;
 use crate::survey::{Facts, Survey};
 use crate::{DataSettings, Entry, Grouping, Layout, Selection, Source, Split, byte_steps, hold_out};
 
@@ -18,7 +18,10 @@ use crate::{DataSettings, Entry, Grouping, Layout, Selection, Source, Split, byt
 /// for [`prepared`](crate::prepared), after the [`byte_steps`] of the settings' preparation.
 pub fn assemble(source: &Source, settings: &DataSettings, seed: u64, store: &Store) -> Result<Dataset> {
     settings.check()?;
-    let Layout { entries, strays, .. } = Layout::of(source);
+    let Layout { entries, strays, empty_classes } = Layout::of(source);
+    empty_classes
+        .iter()
+        .for_each(|class| tracing::warn!("the folder `{class}` holds no pictures, so it is no class"));
     if let (Some(stray), false) = (strays.first(), entries.is_empty()) {
         tracing::warn!(
             "{} pictures lie in no class folder and are left out, such as {}",
@@ -37,7 +40,7 @@ pub fn assemble(source: &Source, settings: &DataSettings, seed: u64, store: &Sto
     if let Some(dataset) = store.get(key) {
         return Ok(dataset);
     }
-    let facts = survey.examine(byte_steps(&settings.prepare).0, store)?;
+    let facts = survey.examine(Some(byte_steps(&settings.prepare).0), store)?;
     let (members, unreadable): (Vec<_>, Vec<_>) = (entries.iter().zip(facts))
         .map(|(entry, facts)| facts.map(|facts| Member { entry, facts }).map_err(|error| (entry, error)))
         .partition_result();
@@ -69,15 +72,15 @@ fn select<T, C: Hash + Eq>(mut items: Vec<T>, selection: Selection, class: impl 
 fn split(source: &Source, members: &[Member], settings: &DataSettings, seed: u64) -> Result<Dataset> {
     let classes = classes_of(source, members.iter().map(|member| member.entry))?;
     let train_count = members.partition_point(|member| member.entry.split == Split::Train);
-    let (groups, test_seen) = groups(members, train_count, settings.group);
-    let sample = |(member, group): (&Member, usize)| Sample {
+    let Groups { numbers, test_seen } = groups(members, train_count, settings.group);
+    let sample = |(member, group): (&Member, u32)| Sample {
         path: member.entry.path.clone(),
         digest: member.facts.digest,
         class: ClassId::new(classes.partition_point(|class| *class < member.entry.label)),
-        group: group as u32,
+        group,
         boxes: Vec::new(),
     };
-    let mut train = members.iter().zip(groups).map(sample).collect_vec();
+    let mut train = members.iter().zip(numbers).map(sample).collect_vec();
     let mut test = train.split_off(train_count);
     let positive = positive_class(settings, &classes, &train)?;
     let test_given = !test.is_empty();
@@ -89,32 +92,14 @@ fn split(source: &Source, members: &[Member], settings: &DataSettings, seed: u64
     Ok(Dataset { classes, positive, train, test, test_given, test_seen, skipped: Vec::new() })
 }
 
-/// The group of each member, numbered from 0, and for each test member whether it repeats a training one.
-/// The training groups are found without a look at the test split.
-fn groups(members: &[Member], train_count: usize, grouping: Grouping) -> (Vec<usize>, Vec<bool>) {
-    let copies = |members: &[Member]| match grouping {
-        Grouping::None => Partition::new(members.len()),
-        _ => find_copies(&members.iter().map(|member| &member.facts.fingerprint).collect_vec()),
-    };
-    let mut train = copies(&members[..train_count]);
-    if grouping == Grouping::Folder {
-        let folders = members[..train_count].iter().map(|member| &member.entry.folder);
-        train.join_equal(folders.map(|folder| (!folder.is_empty()).then_some(folder)));
+fn groups(members: &[Member], train_count: usize, grouping: Grouping) -> Groups {
+    let fingerprints = members.iter().map(|member| &member.facts.fingerprint).collect_vec();
+    let folders = members.iter().map(|member| member.entry.folder.as_str());
+    match grouping {
+        Grouping::Duplicates => Groups::of_copies(&fingerprints, train_count, &[]),
+        Grouping::Folder => Groups::of_copies(&fingerprints, train_count, &folders.collect_vec()),
+        Grouping::None => Groups::singletons(members.len(), train_count),
     }
-    let train = train.leaders();
-    let test = if train_count < members.len() {
-        copies(members).leaders().split_off(train_count)
-    } else {
-        Vec::new()
-    };
-    let seen = test.iter().map(|&leader| leader < train_count).collect();
-    let test = test.iter().map(|leader| train.get(*leader).unwrap_or(leader));
-    let mut numbers = HashMap::new();
-    let number = |leader| {
-        let next = numbers.len();
-        *numbers.entry(leader).or_insert(next)
-    };
-    (train.iter().chain(test).map(number).collect(), seen)
 }
 
 /// The training labels in byte order, if there are at least two and the test split has no others.

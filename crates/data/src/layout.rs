@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
 use ocellus_core::Skipped;
 use serde::Serialize;
 
@@ -14,8 +15,8 @@ pub struct Layout {
     pub entries: Vec<Entry>,
     /// The pictures that lie in no class folder.
     pub strays: Vec<Skipped>,
-    /// The folder that holds the training classes, ending in a slash unless it is the source itself.
-    pub(crate) home: String,
+    /// The folders beside the training classes that hold no pictures.
+    pub empty_classes: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -62,7 +63,7 @@ impl Layout {
     pub fn of(source: &Source) -> Self {
         let mut layout = match &source.listed {
             Some(entries) => Self { entries: entries.clone(), ..Self::default() },
-            None => Self::from_folders(source.pictures()),
+            None => Self::from_folders(source.pictures(), &source.other_files),
         };
         let has_test = layout.has_test();
         layout.entries.iter_mut().for_each(|entry| entry.split = entry.split.settled(has_test));
@@ -73,7 +74,7 @@ impl Layout {
         self.entries.iter().any(|entry| entry.split == Split::Test)
     }
 
-    fn from_folders(pictures: &[String]) -> Self {
+    fn from_folders(pictures: &[String], other_files: &[String]) -> Self {
         let top = Tree { prefix: 0, pictures }.unwrapped(&BTreeSet::new());
         let homes = split_homes(top).unwrap_or_else(|| vec![(Split::Train, top)]);
         let mut entries: Vec<_> = homes.iter().flat_map(|&(split, home)| home.entries(split)).collect();
@@ -82,7 +83,11 @@ impl Layout {
         let strays = (pictures.iter().filter(|&path| placed.next_if(|entry| entry.path == *path).is_none()))
             .map(|path| Skipped { path: path.clone(), cause: "it lies in no class folder".into() })
             .collect();
-        Self { entries, strays, home: homes[0].1.path().to_owned() }
+        let (home, classes) = (homes[0].1.path(), homes[0].1.folders());
+        let folders = other_files.iter().filter_map(|file| Some(file.strip_prefix(home)?.split_once('/')?.0));
+        let empty_classes =
+            folders.filter(|folder| !classes.contains_key(folder)).dedup().map(str::to_owned).collect();
+        Self { entries, strays, empty_classes }
     }
 }
 

@@ -1,7 +1,9 @@
 //! Folders, zips and box files to a `Dataset`; decoding, preparation and augmentation of its pictures.
 
 mod assemble;
+mod audit;
 mod augment;
+mod boxes;
 mod decode;
 mod duplicates;
 mod hold_out;
@@ -16,7 +18,12 @@ mod table;
 mod warp;
 
 pub use assemble::assemble;
+pub use audit::{Audit, ClassCount, Duplicates, Sizes, audit, audit_boxes};
 pub use augment::Augmentation;
+pub use boxes::{
+    BoxSet, Detection, Detections, Suspect, detections_to_coco, detections_to_csv, holds_boxes, outline,
+    read_boxes, write_voc,
+};
 pub use decode::{decode, encode_png, from_image, peek};
 pub use hold_out::hold_out;
 pub use layout::{Entry, Layout, Split};

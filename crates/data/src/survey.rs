@@ -16,6 +16,9 @@ const HELD_BYTES: usize = 128 << 20;
 /// Larger pictures are likely to be photos that lack a resize, and would only fill the disk.
 const MOST_SHELVED_VALUES: usize = 1 << 20;
 
+/// Lets a picture be decoded at the smallest scale that gives its fingerprint.
+const GLANCE: &[Prepare] = &[Prepare::Resize([1, 1])];
+
 /// Files that have been read and hashed.
 pub struct Survey<'a> {
     source: &'a Source,
@@ -59,11 +62,14 @@ impl<'a> Survey<'a> {
         Digest::of(self.files.iter().map(|file| digest(file).0).collect::<Vec<_>>().as_flattened())
     }
 
-    /// The facts of each file, or why it is unreadable. The store is left with the pictures after `steps`.
-    pub fn examine(self, steps: &[Prepare], store: &Store) -> Result<Vec<Result<Facts>>> {
+    /// The facts of each file, or why it is unreadable. The store is left with the pictures after
+    /// `preparation`, if there is one.
+    pub fn examine(self, preparation: Option<&[Prepare]>, store: &Store) -> Result<Vec<Result<Facts>>> {
+        let steps = preparation.unwrap_or(GLANCE);
         let files: Vec<&Hashed> = self.files.iter().flatten().collect();
         let digests: Vec<_> = files.iter().map(|file| file.digest).collect();
-        let first = files.iter().find_map(|file| self.with_bytes(file, peek).ok()?.ok());
+        let first =
+            preparation.and_then(|_| files.iter().find_map(|file| self.with_bytes(file, peek).ok()?.ok()));
         let shape = first
             .map(|shape| prepared_shape(shape, steps))
             .filter(|shape| shape.values() <= MOST_SHELVED_VALUES);

@@ -69,11 +69,10 @@ const HEADINGS: [(Column, &[&str]); 10] = [
 
 impl Table {
     /// Reads a table that has the `required` columns. A list of path and label needs no header.
-    pub fn parse(bytes: &[u8], required: &[Column]) -> Result<Self> {
-        let text = text(bytes)?;
+    pub fn parse(text: &str, required: &[Column]) -> Result<Self> {
         let with_header =
-            SEPARATORS.iter().find_map(|&separator| Self::with_header(&text, separator, required));
-        let without = || SEPARATORS.iter().find_map(|&separator| Self::without_header(&text, separator));
+            SEPARATORS.iter().find_map(|&separator| Self::with_header(text, separator, required));
+        let without = || SEPARATORS.iter().find_map(|&separator| Self::without_header(text, separator));
         with_header
             .or_else(|| without().filter(|table| required.iter().all(|&column| table.has(column))))
             .ok_or_else(|| {

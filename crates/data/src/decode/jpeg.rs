@@ -15,7 +15,7 @@ use crate::resize::Region;
 pub struct Jpeg<'a> {
     decoder: JpegDecoder<ZCursor<&'a [u8]>>,
     stored: Shape,
-    orientation: Orientation,
+    pub orientation: Orientation,
 }
 
 impl<'a> Jpeg<'a> {

@@ -34,10 +34,15 @@ pub fn decode(bytes: &[u8]) -> Result<Picture> {
 
 /// The shape that [`decode`] gives, from the header alone.
 pub fn peek(bytes: &[u8]) -> Result<Shape> {
+    Ok(header(bytes)?.0)
+}
+
+/// The upright shape, and the turn that takes the stored pixels there.
+pub(crate) fn header(bytes: &[u8]) -> Result<(Shape, Orientation)> {
     match format_of(bytes)? {
-        Format::Jpeg => Ok(jpeg::Jpeg::open(bytes)?.shape()),
-        Format::Heif => heif::peek(bytes),
-        Format::Other(format) => Ok(open(bytes, format)?.2),
+        Format::Jpeg => jpeg::Jpeg::open(bytes).map(|jpeg| (jpeg.shape(), jpeg.orientation)),
+        Format::Heif => Ok((heif::peek(bytes)?, Orientation::NoTransforms)),
+        Format::Other(format) => open(bytes, format).map(|(_, orientation, shape)| (shape, orientation)),
     }
 }
 

@@ -1,6 +1,7 @@
 //! Finding the copies of a picture, even if they were resized, recompressed or mirrored.
 
 mod fingerprint;
+mod groups;
 mod neighbours;
 
 use std::collections::HashMap;
@@ -10,6 +11,7 @@ use rayon::prelude::*;
 
 pub use self::fingerprint::Fingerprint;
 use self::fingerprint::SKETCH_GAIN;
+pub use self::groups::Groups;
 
 /// A picture that resembles more than this many others is of a kind that looks alike, such as the digit 1
 /// or parts on a conveyor, and resemblance then proves nothing.

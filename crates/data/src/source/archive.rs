@@ -19,7 +19,7 @@ pub struct Archive {
 }
 
 impl Archive {
-    /// The zip with its files, junk apart.
+    /// The zip with its files and folders, junk apart.
     pub fn open(path: &Path) -> Result<(Self, Vec<String>)> {
         let file = SyncFile::open(path).map_err(Error::new)?;
         let zip = ZipArchive::new(Handle::new(file)).map_err(broken)?;
@@ -29,10 +29,12 @@ impl Archive {
         for (position, name) in zip.file_names().enumerate() {
             let name = name.map_err(broken)?;
             let file = names::tidy(&name);
-            if !name.ends_with(['/', '\\']) && !file.split('/').any(names::is_junk) {
-                positions.insert(file.clone(), position);
-                files.push(file);
+            if file.split('/').any(names::is_junk) {
+                continue;
             }
+            let file = if name.ends_with(['/', '\\']) { file + "/" } else { file };
+            positions.insert(file.clone(), position);
+            files.push(file);
         }
         Ok((Self { zip, positions }, files))
     }

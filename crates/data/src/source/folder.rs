@@ -18,7 +18,7 @@ pub struct Folder {
 }
 
 impl Folder {
-    /// The folder with its files at any depth, junk apart.
+    /// The folder with its files and subfolders at any depth, junk apart.
     pub fn list(root: &Path) -> Result<(Self, Vec<String>)> {
         let mut folder = Self { root: root.to_owned(), misspelt: HashMap::new() };
         let mut files = Vec::new();
@@ -28,6 +28,9 @@ impl Folder {
         {
             match entry {
                 Ok(entry) if entry.file_type().is_file() => files.push(folder.admit(entry.path())),
+                Ok(entry) if entry.file_type().is_dir() && entry.depth() > 0 => {
+                    files.push(folder.admit(entry.path()) + "/")
+                }
                 Ok(_) => {}
                 Err(error) if error.loop_ancestor().is_some() => {}
                 // A link to nothing is kept, to be reported among the unreadable pictures.

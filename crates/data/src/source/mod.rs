@@ -26,7 +26,7 @@ pub struct Source {
     name: String,
     storage: Storage,
     pictures: Vec<String>,
-    /// The files that are not named as pictures; box files are among them.
+    /// The files that are not named as pictures, such as box files, and the folders, which end in a slash.
     pub(crate) other_files: Vec<String>,
     /// The rows of a list, which says itself what folders would.
     pub(crate) listed: Option<Vec<Entry>>,
@@ -96,6 +96,11 @@ impl Source {
     /// A source without pictures that reads from the folder in which `file` lies.
     pub(crate) fn beside(file: &Path) -> Self {
         Self::new(file, Storage::Folder(Folder::around(file)), Vec::new())
+    }
+
+    /// The same source with only these `pictures`.
+    pub(crate) fn narrowed(self, pictures: Vec<String>) -> Self {
+        Self { pictures, ..self }
     }
 
     fn new(path: &Path, storage: Storage, mut files: Vec<String>) -> Self {

@@ -1,0 +1,101 @@
+//! YOLO: a text file for each picture, with lines of class, middle and size in shares of the picture.
+
+use std::collections::HashMap;
+
+use itertools::Itertools;
+use ocellus_core::{Error, Rect, Result};
+use yaml_rust2::{Yaml, YamlLoader};
+
+use super::sheet::{Reading, Sheet, between, sized};
+use crate::Source;
+use crate::source::names;
+use crate::table::{number, text};
+
+/// Reads the text if it is a YOLO file. An empty one is a picture without objects.
+pub fn read(text: &str, labels: &HashMap<usize, String>, reading: &mut Reading) -> bool {
+    let lines = (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty());
+    let lines = lines.map(|(number, line)| (number, parse_line(line))).collect_vec();
+    if !lines.is_empty() && lines.iter().all(|(_, parsed)| parsed.is_err()) && !starts_like_a_box(text) {
+        return false;
+    }
+    let mut marks = Vec::new();
+    for (number, parsed) in lines {
+        let place = reading.place(number);
+        let Some((class, rect)) = reading.keep(&place, parsed) else { continue };
+        let label = labels.get(&class).cloned().unwrap_or_else(|| class.to_string());
+        marks.extend(reading.mark(place, Ok((&label, rect, false))));
+    }
+    let picture = names::stem(reading.file).to_owned();
+    reading.sheets.push(Sheet { picture, is_relative: true, marks, ..Sheet::default() });
+    true
+}
+
+fn starts_like_a_box(text: &str) -> bool {
+    let words = text.trim_start().lines().next().unwrap_or_default().split_whitespace().collect_vec();
+    words.len() >= 4 && words[0].parse::<usize>().is_ok()
+}
+
+/// A box, perhaps with a score after it, or an outline, of which the bounds are taken.
+fn parse_line(line: &str) -> Result<(usize, Rect)> {
+    let numbers: Vec<f32> =
+        line.split_whitespace().map(|word| number(&word.replace(',', "."))).collect::<Result<_>>()?;
+    let rect = match numbers[1..] {
+        [x, y, width, height] | [x, y, width, height, _] => {
+            sized([x - width / 2.0, y - height / 2.0, width, height])
+        }
+        ref points if points.len() >= 6 && points.len() % 2 == 0 => {
+            let bound = |axis: usize, pick: fn(f32, f32) -> f32| {
+                points[axis..].iter().step_by(2).copied().fold(points[axis], pick)
+            };
+            between([bound(0, f32::min), bound(1, f32::min), bound(0, f32::max), bound(1, f32::max)])
+        }
+        _ => return Err(Error::new("the line is not `class x y width height`")),
+    };
+    match numbers[0] {
+        _ if rect.width.max(rect.height) > 2.0 => {
+            Err(Error::new("the box is in pixels, not in shares of the picture"))
+        }
+        class if class >= 0.0 && class.fract() == 0.0 => Ok((class as usize, rect)),
+        class => Err(Error::new(format!("{class} is not the number of a class"))),
+    }
+}
+
+/// The name of each class number, from `data.yaml`, `classes.txt` or the like.
+pub fn labels(source: &Source) -> HashMap<usize, String> {
+    let from_file =
+        |file: &String| match (names::stem(file).to_lowercase().as_str(), names::extension(file).as_str()) {
+            (_, "yaml" | "yml") => from_yaml(&text(&source.read(file).ok()?).ok()?),
+            ("classes" | "labels", "txt") | (_, "names" | "labels") => {
+                let bytes = source.read(file).ok()?;
+                Some(
+                    text(&bytes)
+                        .ok()?
+                        .trim_end()
+                        .lines()
+                        .map(|line| line.trim().to_owned())
+                        .enumerate()
+                        .collect(),
+                )
+            }
+            _ => None,
+        };
+    source
+        .other_files
+        .iter()
+        .sorted_by_key(|file| file.matches('/').count())
+        .find_map(from_file)
+        .unwrap_or_default()
+}
+
+fn from_yaml(text: &str) -> Option<HashMap<usize, String>> {
+    let name = |name: &Yaml| name.as_str().map(str::to_owned).or_else(|| Some(name.as_i64()?.to_string()));
+    match &YamlLoader::load_from_str(text).ok()?.first()?["names"] {
+        Yaml::Array(names) => {
+            names.iter().enumerate().map(|(class, text)| Some((class, name(text)?))).collect()
+        }
+        Yaml::Hash(names) => {
+            names.iter().map(|(class, text)| Some((name(class)?.parse().ok()?, name(text)?))).collect()
+        }
+        _ => None,
+    }
+}
