@@ -1,6 +1,7 @@
 //! Extractors, which turn prepared pictures into rows, and transforms, which are fitted to rows.
 //! `docs/features.md` describes each one.
 
+mod atoms;
 mod band;
 mod blur;
 mod channel_map;
@@ -8,6 +9,7 @@ mod decompose;
 mod extractors;
 mod gradient;
 mod grid;
+mod patches;
 mod planar;
 mod step;
 #[cfg(test)]
@@ -30,6 +32,8 @@ pub fn register(registry: Registry) -> Registry {
         .with_extractor(Kind::<extractors::Haar>::new())
         .with_extractor(Kind::<extractors::ColorHistogram>::new())
         .with_extractor(Kind::<extractors::Channels>::new())
+        .with_extractor(Kind::<extractors::Covariance>::new())
+        .with_extractor(Kind::<extractors::Dictionary>::new())
         .with_transform(Kind::<transforms::Balance>::new())
         .with_transform(Kind::<transforms::SquareRoot>::new())
         .with_transform(Kind::<transforms::UnitLength>::new())

@@ -4,12 +4,14 @@
 //! picks the widest instruction set that the processor has.
 
 mod distances;
+mod gram;
 mod panels;
 mod product;
 mod vector;
 
 pub use distances::SquaredDistances;
 pub use fearless_simd as simd;
+pub use gram::Gram;
 pub use panels::Panels;
 pub use product::product;
 pub use vector::{Aligned, add_scaled, dot, exp_scaled};

@@ -3,6 +3,8 @@
 mod box_filters;
 mod channels;
 mod color_histogram;
+mod covariance;
+mod dictionary;
 mod haar;
 mod hog;
 mod lbp;
@@ -17,6 +19,8 @@ use serde::{Deserialize, Serialize};
 pub use self::box_filters::BoxFilters;
 pub use self::channels::Channels;
 pub use self::color_histogram::ColorHistogram;
+pub use self::covariance::Covariance;
+pub use self::dictionary::Dictionary;
 pub use self::haar::Haar;
 pub use self::hog::Hog;
 pub use self::lbp::Lbp;
