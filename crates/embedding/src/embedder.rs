@@ -1,6 +1,6 @@
 //! A network that is ready for pictures of one shape, and its form in a model file.
 
-use ocellus_core::{Error, Extractor, Part, Picture, Result, Shape};
+use ocellus_core::{Digest, Error, Extractor, Part, Picture, Result, Shape};
 use serde::{Deserialize, Serialize};
 
 use crate::NAME;
@@ -24,7 +24,7 @@ pub struct Embedder {
 
 #[derive(Serialize, Deserialize)]
 pub struct Header {
-    pub weights_hash: String,
+    pub weights_hash: Digest,
     pub card: Card,
     pub shape: Shape,
 }

@@ -1,12 +1,13 @@
 //! The features step `embedding`: what a pretrained network makes of a picture.
 //!
-//! The arithmetic is rten's. This crate finds a network's files (`source`), reads what its publisher says of it
+//! The arithmetic is rten's. This crate finds a network's files (`source`, `hub`), reads what its publisher says of it
 //! (`card`), and wires its layers (`dinov2`, `resnet`).
 
 mod card;
 mod dinov2;
 mod embedder;
 mod grid;
+mod hub;
 mod layers;
 mod params;
 mod resnet;
@@ -55,9 +56,9 @@ impl Component for Embedding {
 impl ExtractorKind for Embedding {
     fn build(&self, settings: &Params, shape: Shape, _: &[&Picture], _: u64) -> Result<Box<dyn Extractor>> {
         let source = EmbeddingParams::checked(settings)?.source()?;
-        let card = Card::read(&source)?;
-        let header = Header { weights_hash: source.weights_hash()?, card, shape };
-        Ok(Box::new(Embedder::new(header, source.weights()?).map_err(|error| error.at(&source))?))
+        let (card, weights) = (Card::read(&source)?, source.weights()?);
+        let header = Header { weights_hash: Digest::of(&weights), card, shape };
+        Ok(Box::new(Embedder::new(header, weights).map_err(|error| error.at(&source))?))
     }
 
     fn load(&self, part: &Part) -> Result<Box<dyn Extractor>> {
