@@ -6,18 +6,19 @@
 use std::f32::consts::PI;
 use std::ops::Range;
 
-use ndarray::{Array3, ArrayView3, ArrayViewMut2, ArrayViewMut3, Axis, s};
+use ndarray::{Array3, ArrayViewMut2, ArrayViewMut3, Axis, s};
 use ocellus_core::{Error, Picture, Result};
+use ocellus_math::simd::{f32x16, prelude::*};
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::blur::{blur, blur_inside};
-use crate::gradient::{GradientRow, angle, cell_sums};
-use crate::planar::{Edge, WHITE, flat, flat_mut, padded};
+use crate::gradient::{Gradient, Planes, cell_sums};
+use crate::planar::{Edge, WHITE, flat_mut, padded};
 
 /// Strips of about this many pixels stay in the cache, and bound the memory that a large photo takes.
-const STRIP_PIXELS: usize = 1 << 15;
+const STRIP_PIXELS: usize = 1 << 12;
 const LEAST_STRIP_ROWS: usize = 16;
 
 /// Colour, gradient magnitude and gradient by orientation, averaged over square cells.
@@ -106,38 +107,29 @@ impl ChannelSettings {
         let planes = padded(picture, rows, 1 + usize::from(self.blur_pixels), Edge::Repeat);
         let planes = if self.blur_pixels { blur_inside(planes.view()) } else { planes };
         let (colours, across) = (picture.shape.channels, picture.shape.width / self.shrink);
-        let width = across * self.shrink;
-        let mut gradients = GradientRow::new(width);
-        let size = (colours + 1 + self.orientations, cell_rows.len(), across);
-        ocellus_math::vectorized!(_ => cell_sums(size, self.shrink, #[inline(always)] |y, sums| {
-            let (colour_sums, gradient_sums) = sums.split_at_mut(colours * width);
-            add_colours(planes.view(), y, colour_sums);
-            gradients.measure(planes.view(), y);
-            self.add_gradients(&mut gradients, gradient_sums);
+        let (planes, size) =
+            (Planes::new(&planes), (colours + 1 + self.orientations, cell_rows.len(), across));
+        ocellus_math::vectorized!(simd => cell_sums(simd, size, self.shrink, #[inline(always)] |y, x, sums| {
+            let gradient = Gradient::at(simd, planes, y, x);
+            for (colour, sum) in sums[..colours].iter_mut().enumerate() {
+                *sum += planes.load(simd, colour, y + 1, x + 1);
+            }
+            sums[colours] += gradient.magnitude;
+            self.vote(&gradient, &mut sums[colours + 1..]);
         }))
     }
 
     /// Each magnitude is shared between the two nearest orientations.
     #[inline(always)]
-    fn add_gradients(&self, GradientRow { across, down, magnitudes }: &mut GradientRow, sums: &mut [f32]) {
+    fn vote<S: Simd>(&self, gradient: &Gradient<S>, sums: &mut [f32x16<S>]) {
         let bins = self.orientations as f32;
-        let bins_per_radian = bins / if self.signed { 2.0 * PI } else { PI };
-        let (total, by_orientation) = sums.split_at_mut(magnitudes.len());
-        // The positions among the bins take the place of the differences, which have served.
-        let positions = across;
-        for (((position, &dy), sum), magnitude) in
-            positions.iter_mut().zip(&*down).zip(total).zip(&*magnitudes)
-        {
-            let turned = angle(*position, dy) * bins_per_radian;
-            *position = if turned >= bins { turned - bins } else { turned };
-            *sum += magnitude;
-        }
-        for (bin, sums) in by_orientation.chunks_exact_mut(magnitudes.len()).enumerate() {
-            for ((sum, position), magnitude) in sums.iter_mut().zip(&*positions).zip(&*magnitudes) {
-                // Around a circle, the distance to a bin is half the circle less that to its opposite.
-                let share = ((position - bin as f32).abs() - bins / 2.0).abs() + (1.0 - bins / 2.0);
-                *sum += magnitude * if share > 0.0 { share } else { 0.0 };
-            }
+        let turned = gradient.angle() * (bins / if self.signed { 2.0 * PI } else { PI });
+        let mut offset = turned.simd_ge(bins).select(turned - bins, turned);
+        for sum in sums {
+            // Around a circle, the distance to a bin is half the circle less that to its opposite.
+            let share = (offset.abs() - bins / 2.0).abs() + (1.0 - bins / 2.0);
+            *sum = gradient.magnitude.mul_add(share.max(0.0), *sum);
+            offset -= 1.0;
         }
     }
 
@@ -150,16 +142,6 @@ impl ChannelSettings {
         blur(factors.view_mut(), self.contrast_radius);
         factors.mapv_inplace(|mean| 1.0 / (mean + self.contrast_floor as f32));
         gradients.outer_iter_mut().for_each(|mut plane| plane *= &factors);
-    }
-}
-
-#[inline(always)]
-fn add_colours(planes: ArrayView3<f32>, y: usize, sums: &mut [f32]) {
-    let (colours, tall, wide) = planes.dim();
-    for (colour, sums) in sums.chunks_exact_mut(sums.len() / colours).enumerate() {
-        for (sum, value) in sums.iter_mut().zip(&flat(&planes)[(colour * tall + y + 1) * wide + 1..]) {
-            *sum += value;
-        }
     }
 }
 

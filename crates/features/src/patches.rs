@@ -2,19 +2,16 @@
 
 use std::ops::Range;
 
-use ndarray::{Array3, ArrayView3, Axis};
+use ndarray::{Array3, Axis};
 use ocellus_core::{Error, Picture, Result, Shape};
-use ocellus_math::Aligned;
 use ocellus_math::simd::{f32x16, prelude::*};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::ChannelSettings;
-use crate::gradient::cell_sums;
-use crate::planar::{WHITE, flat, planar};
-use crate::vector::add_scaled;
+use crate::gradient::{Planes, cell_sums};
+use crate::planar::{Edge, LANES, WHITE, interleaved, padded};
 
-const LANES: usize = Aligned::LANES;
 const MOST_VALUES: usize = 512;
 
 /// Which patches are taken from a picture.
@@ -95,12 +92,12 @@ impl Patches {
         let (cells, colours) = match settings.of {
             Content::Pixels => {
                 let means = colour_means(picture, settings.cell);
-                (interleaved(means.view(), |mean| mean), means)
+                (interleaved(means.view()), means)
             }
             Content::Gradients => {
                 let map = oriented(settings).map(picture);
                 let (colours, gradients) = map.view().split_at(Axis(0), count);
-                (interleaved(gradients.split_at(Axis(0), 1).1, f32::sqrt), colours.to_owned())
+                (interleaved(gradients.split_at(Axis(0), 1).1.sqrt().view()), colours.to_owned())
             }
         };
         let places = |cells: usize| (cells - settings.side) / settings.stride + 1;
@@ -116,7 +113,7 @@ impl Patches {
     }
 
     /// Writes the patches of row `y` at `columns` to the starts of `rows`, whose other values become zeros.
-    /// `width`, the length of each of the rows, must be a multiple of [`Aligned::LANES`].
+    /// `width`, the length of each of the rows, must be a multiple of [`LANES`].
     pub fn read(&self, y: usize, columns: Range<usize>, rows: &mut [f32], width: usize) {
         let mut gathered = [0.0; MOST_VALUES + LANES];
         let length = self.settings.side.pow(2) * self.channels;
@@ -179,23 +176,13 @@ fn oriented(PatchSettings { cell, orientations, .. }: PatchSettings) -> ChannelS
 }
 
 fn colour_means(picture: &Picture, cell: usize) -> Array3<f32> {
-    let (planes, Shape { width, height, channels }) = (planar(picture), picture.shape);
+    let Shape { width, height, channels } = picture.shape;
+    let padded = padded(picture, 0..height, 0, Edge::Repeat);
+    let (planes, size) = (Planes::new(&padded), (channels, height / cell, width / cell));
     let weight = 1.0 / (WHITE * (cell * cell) as f32);
-    ocellus_math::vectorized!(_ => cell_sums((channels, height / cell, width / cell), cell, #[inline(always)] |y, sums| {
-        for (channel, sums) in sums.chunks_exact_mut(sums.len() / channels).enumerate() {
-            add_scaled(sums, &flat(&planes)[(channel * height + y) * width..], weight);
+    ocellus_math::vectorized!(simd => cell_sums(simd, size, cell, #[inline(always)] |y, x, sums| {
+        for (channel, sum) in sums.iter_mut().enumerate() {
+            *sum = planes.load(simd, channel, y, x).mul_add(weight, *sum);
         }
     }))
-}
-
-fn interleaved(planes: ArrayView3<f32>, change: impl Fn(f32) -> f32) -> Vec<f32> {
-    let channels = planes.len_of(Axis(0));
-    let mut cells = vec![0.0; planes.len() + LANES];
-    for (channel, plane) in planes.outer_iter().enumerate() {
-        cells.chunks_exact_mut(channels).zip(flat(&plane)).for_each(|(cell, &value)| cell[channel] = value);
-    }
-    ocellus_math::vectorized!(_ => for value in &mut cells {
-        *value = change(*value);
-    });
-    cells
 }

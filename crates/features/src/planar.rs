@@ -2,11 +2,14 @@
 
 use std::ops::Range;
 
-use ndarray::{Array2, Array3, ArrayView2, Axis};
+use ndarray::{Array2, Array3, ArrayView2, ArrayView3, Axis};
 use ocellus_core::{Picture, Pixels, Shape, Tile};
 
 /// Planes keep the scale of bytes, in which differences and ties are exact.
 pub const WHITE: f32 = 255.0;
+
+/// The pixels that are worked on at once.
+pub const LANES: usize = ocellus_math::Aligned::LANES;
 
 /// What lies beyond a picture's edge.
 #[derive(Clone, Copy)]
@@ -33,13 +36,17 @@ impl Edge {
 
 /// The values in 0…[`WHITE`], by channel, row and column.
 pub fn planar(picture: &Picture) -> Array3<f32> {
-    padded(picture, 0..picture.shape.height, 0, Edge::Repeat)
+    spread(picture, 0..picture.shape.height, 0, picture.shape.width, Edge::Repeat)
 }
 
-/// Some rows of the picture as [`planar`] gives them, with `margin` more pixels on all four sides.
+/// Some rows of the picture as [`planar`] gives them, with `margin` more pixels on all four sides, and then
+/// with zeros on the right for the width to be whole [`LANES`].
 pub fn padded(picture: &Picture, rows: Range<usize>, margin: usize, edge: Edge) -> Array3<f32> {
-    let Shape { width, height, channels } = picture.shape;
-    let (tall, wide) = (rows.len() + 2 * margin, width + 2 * margin);
+    spread(picture, rows, margin, picture.shape.width.next_multiple_of(LANES) + 2 * margin, edge)
+}
+
+fn spread(picture: &Picture, rows: Range<usize>, margin: usize, wide: usize, edge: Edge) -> Array3<f32> {
+    let (Shape { width, height, channels }, tall) = (picture.shape, rows.len() + 2 * margin);
     let mut values = vec![0.0; channels * tall * wide];
     ocellus_math::vectorized!(_ => for y in 0..tall {
         let start = edge.inside((rows.start + y) as isize - margin as isize, height) * width * channels;
@@ -50,7 +57,7 @@ pub fn padded(picture: &Picture, rows: Range<usize>, margin: usize, edge: Edge) 
             Pixels::Floats(floats) => separate(&floats[source], targets, |value| value * WHITE),
         }
     });
-    for x in (0..margin).chain(margin + width..wide) {
+    for x in (0..margin).chain(margin + width..width + 2 * margin) {
         let source = margin + edge.inside(x as isize - margin as isize, width);
         values.chunks_exact_mut(wide).for_each(|row| row[x] = row[source]);
     }
@@ -89,6 +96,16 @@ pub fn brightness(picture: &Picture) -> Array2<f32> {
         .zip([0.299, 0.587, 0.114])
         .for_each(|(plane, weight)| gray.scaled_add(weight, &plane));
     gray
+}
+
+/// The values by row, column and channel, and then [`LANES`] zeros, so that a vector can be loaded anywhere.
+pub fn interleaved(planes: ArrayView3<f32>) -> Vec<f32> {
+    let channels = planes.len_of(Axis(0));
+    let mut values = vec![0.0; planes.len() + LANES];
+    for (channel, plane) in planes.outer_iter().enumerate() {
+        values.chunks_exact_mut(channels).zip(flat(&plane)).for_each(|(cell, &value)| cell[channel] = value);
+    }
+    values
 }
 
 /// The values of an array in standard layout, which all arrays of this crate have.

@@ -3,14 +3,15 @@
 
 use std::f64::consts::PI;
 
-use ndarray::{Array3, ArrayView3};
+use ndarray::Array3;
 use ocellus_core::{Error, Explanation, Picture, Plane, Result, Shape};
+use ocellus_math::simd::{f32x16, prelude::*};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Describe, Pictures};
-use crate::gradient::{GradientRow, cell_sums};
-use crate::planar::{Edge, flat, padded, tile};
+use crate::gradient::{Gradient, Planes, cell_sums};
+use crate::planar::{Edge, interleaved, padded, tile};
 use crate::step::Step;
 use crate::vector::sum_of_squares;
 
@@ -71,9 +72,8 @@ impl Describe for Hog {
     }
 
     fn describe(&self, picture: &Picture, row: &mut [f32]) {
-        let cells = self.histograms(picture).permuted_axes([1, 2, 0]);
-        let cells = cells.as_standard_layout();
-        ocellus_math::vectorized!(_ => self.normalize_blocks(cells.view(), row));
+        let cells = interleaved(self.histograms(picture).view());
+        ocellus_math::vectorized!(_ => self.normalize_blocks(&cells, row));
     }
 
     fn planes(&self) -> Vec<Plane> {
@@ -99,46 +99,35 @@ impl Hog {
     /// The sums of magnitudes by orientation, cell row and cell column.
     fn histograms(&self, picture: &Picture) -> Array3<f32> {
         let Settings { orientations, cell, .. } = self.settings;
-        let planes = padded(picture, 0..self.cells_down * cell, 1, Edge::Mirror);
-        let width = self.cells_across * cell;
-        let (mut gradients, mut bins) = (GradientRow::new(width), vec![0; width]);
-        let size = (orientations, self.cells_down, self.cells_across);
-        ocellus_math::vectorized!(_ => cell_sums(size, cell, #[inline(always)] |y, sums| {
-            gradients.measure(planes.view(), y);
-            self.classify(&mut gradients, &mut bins);
-            for (orientation, sums) in (0..).zip(sums.chunks_exact_mut(width)) {
-                for ((sum, &bin), &magnitude) in sums.iter_mut().zip(&bins).zip(&gradients.magnitudes) {
-                    *sum += if bin == orientation { magnitude } else { 0.0 };
-                }
-            }
+        let padded = padded(picture, 0..self.cells_down * cell, 1, Edge::Mirror);
+        let (planes, size) = (Planes::new(&padded), (orientations, self.cells_down, self.cells_across));
+        ocellus_math::vectorized!(simd => cell_sums(simd, size, cell, #[inline(always)] |y, x, sums| {
+            self.vote(Gradient::at(simd, planes, y, x), sums);
         }))
     }
 
-    /// A gradient's bin is the number of borders that it has passed, once it is turned into the upper half.
+    /// A gradient, once it is turned into the upper half, is carried from bin to bin as it passes their borders.
     #[inline(always)]
-    fn classify(&self, GradientRow { across, down, .. }: &mut GradientRow, bins: &mut [u32]) {
-        for (x, y) in across.iter_mut().zip(down.iter_mut()) {
-            *x = if (*y < 0.0) | ((*y == 0.0) & (*x < 0.0)) { -*x } else { *x };
-            *y = y.abs();
+    fn vote<S: Simd>(&self, Gradient { across, down, magnitude }: Gradient<S>, sums: &mut [f32x16<S>]) {
+        let is_below = down.simd_lt(0.0) | (down.simd_eq(0.0) & across.simd_lt(0.0));
+        let (across, down) = (is_below.select(-across, across), down.abs());
+        let (zero, mut carried) = (magnitude * 0.0, magnitude);
+        for (sum, &(cosine, sine)) in sums.iter_mut().zip(&self.borders) {
+            let passes = (down * cosine).simd_ge(across * sine);
+            *sum = passes.select(*sum, *sum + carried);
+            carried = passes.select(carried, zero);
         }
-        bins.fill(0);
-        for (cosine, sine) in &self.borders {
-            for ((bin, x), y) in bins.iter_mut().zip(&*across).zip(&*down) {
-                *bin += u32::from(y * cosine >= x * sine);
-            }
-        }
+        sums[self.borders.len()] += carried;
     }
 
     #[inline(always)]
-    fn normalize_blocks(&self, cells: ArrayView3<f32>, row: &mut [f32]) {
+    fn normalize_blocks(&self, cells: &[f32], row: &mut [f32]) {
         let Settings { orientations, cell, block } = self.settings;
         let (run, blocks_across) = (block * orientations, self.cells_across + 1 - block);
         for (index, values) in row.chunks_exact_mut(block * run).enumerate() {
             let (y, x) = (index / blocks_across, index % blocks_across);
             for (below, part) in values.chunks_exact_mut(run).enumerate() {
-                part.copy_from_slice(
-                    &flat(&cells)[((y + below) * self.cells_across + x) * orientations..][..run],
-                );
+                part.copy_from_slice(&cells[((y + below) * self.cells_across + x) * orientations..][..run]);
             }
             shorten(values, EPSILON * (cell * cell) as f32, CEILING);
             shorten(values, EPSILON, 1.0);
