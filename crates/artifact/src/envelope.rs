@@ -1,14 +1,13 @@
 //! The envelope of every binary file that Ocellus writes; `docs/formats.md` gives its layout.
 
 use std::fs;
-use std::io::Write;
 use std::path::Path;
 
 use ocellus_core::{At, Digest, Error, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::body;
+use crate::{body, write_atomically};
 
 const MAGIC: &[u8; 8] = b"\x89OCELLUS";
 const KIND_BYTES: usize = 16;
@@ -66,21 +65,6 @@ pub fn read<T: Artifact>(path: &Path) -> Result<T> {
 
 pub fn write<T: Artifact>(path: &Path, value: &T) -> Result<()> {
     write_atomically(path, &to_bytes(value))
-}
-
-/// Writes a file and the folders above it, so that a reader sees the old content or the new, never a part.
-pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
-    let attempt = || {
-        let folder = path.parent().unwrap_or(Path::new(""));
-        fs::create_dir_all(folder)?;
-        let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-        file.as_file_mut().write_all(bytes)?;
-        file.persist(path).map(drop).map_err(|failure| failure.error)
-    };
-    attempt().map_err(|error: std::io::Error| {
-        Error::new(format!("cannot write {}: {error}", path.display()))
-            .remedy("check that the folder can be written to and that its disk has room, then run again")
-    })
 }
 
 impl Header {

@@ -1,11 +1,16 @@
 //! The file envelope and the content-addressed store. This crate knows nothing of what a stage computes.
 
+mod atomic;
 mod body;
 mod envelope;
+mod gc;
+mod journal;
 mod shelf;
 mod store;
 
+pub use atomic::{PendingFile, write_atomically};
 pub use body::{Floats, pack, unpack};
-pub use envelope::{Artifact, Header, from_bytes, read, to_bytes, write, write_atomically};
+pub use envelope::{Artifact, Header, from_bytes, read, to_bytes, write};
+pub use gc::{Freed, collect_garbage};
 pub use shelf::Shelf;
 pub use store::Store;

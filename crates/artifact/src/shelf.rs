@@ -32,7 +32,7 @@ impl<T: Serialize + DeserializeOwned> Artifact for Chunk<T> {
     const KIND: &'static str = "chunk";
 }
 
-const INDEX_SUFFIX: &str = ".index";
+pub const INDEX_SUFFIX: &str = ".index";
 
 /// The positions at which each key is still wanted.
 type Wanted = HashMap<Digest, Vec<usize>>;
@@ -104,15 +104,16 @@ impl<T: Serialize + DeserializeOwned + Clone + Send> Shelf<'_, T> {
 
     fn write(&self, index: &Index, chunk: &Chunk<T>) -> Result<()> {
         let name = format!("{}/{}", self.folder, Digest::of(&crate::to_bytes(index)));
-        self.store.put_entry(&name, chunk)?;
-        self.store.put_entry(&format!("{name}{INDEX_SUFFIX}"), index)
+        self.store.put_entry(name.clone(), chunk)?;
+        self.store.put_entry(name + INDEX_SUFFIX, index)
     }
 
     fn read(&self, stem: &str, wanted: &Wanted) -> Option<(Index, Chunk<T>)> {
         let name = format!("{}/{stem}", self.folder);
-        let index: Index = self.store.get_entry(&format!("{name}{INDEX_SUFFIX}"))?;
-        let chunk =
-            index.0.iter().any(|key| wanted.contains_key(key)).then(|| self.store.get_entry(&name))??;
+        let index_name = format!("{name}{INDEX_SUFFIX}");
+        let index: Index = self.store.peek(&index_name)?;
+        let chunk = index.0.iter().any(|key| wanted.contains_key(key)).then(|| self.store.peek(&name))??;
+        self.store.keep([name, index_name]);
         Some((index, chunk))
     }
 }

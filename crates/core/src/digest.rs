@@ -18,6 +18,11 @@ impl Digest {
         Self::of(&serde_json::to_vec(value).expect("settings have text keys"))
     }
 
+    /// Reads back what `Display` wrote.
+    pub fn from_hex(hex: &str) -> Option<Self> {
+        blake3::Hash::from_hex(hex).ok().map(|hash| Self(*hash.as_bytes()))
+    }
+
     /// The identity of the `index`th thing derived from this one, such as a view of a picture.
     pub fn child(self, index: u64) -> Self {
         Self(*blake3::keyed_hash(&self.0, &index.to_le_bytes()).as_bytes())

@@ -26,8 +26,10 @@ pub struct Results {
 pub struct DataSummary {
     /// The source's own name, without its folder.
     pub source: String,
-    /// The hash of the manifest: paths, contents, labels and groups.
+    /// The hash of the training pictures' paths, contents, labels and groups.
     pub digest: String,
+    /// The same for the test pictures.
+    pub test_digest: String,
     pub classes: IndexMap<String, ClassCounts>,
     pub positive: Option<String>,
     /// Whether the source came with its test split.
@@ -65,6 +67,8 @@ pub struct ModelResults {
     pub refitted: bool,
     /// Training pictures per fold against the cross-validated score.
     pub learning_curve: Vec<(usize, f64)>,
+    /// For a model that is fitted by descent, the cost at each step.
+    pub cost_curve: Vec<f64>,
     pub facts: IndexMap<String, f64>,
     /// Plain sentences drawn from the numbers: warnings first, then advice.
     pub advice: Vec<String>,

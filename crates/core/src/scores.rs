@@ -15,7 +15,7 @@ pub fn scores_from_margins(margins: &[f32]) -> Scores {
 
 /// The class with the highest score; of equals, the earliest.
 #[inline]
-pub fn most_probable(scores: ArrayView1<f32>) -> ClassId {
+pub fn most_probable<T: PartialOrd>(scores: ArrayView1<T>) -> ClassId {
     ClassId::new(
         (1..scores.len()).fold(0, |best, class| if scores[class] > scores[best] { class } else { best }),
     )
