@@ -1,0 +1,156 @@
+//! Plain sentences drawn from a model's numbers.
+
+use itertools::Itertools;
+use ocellus_core::results::{Metrics, ModelResults};
+
+/// What can be said from the results alone, the gravest first. `out_of_fold` are the figures of the
+/// cross-validation's own predictions.
+pub fn on_results(model: &ModelResults, out_of_fold: Option<&Metrics>) -> Vec<String> {
+    let test = model.test_unseen.as_ref().or(model.test.as_ref());
+    let sentences = [
+        test.and_then(no_better_than_guessing),
+        test.zip(out_of_fold).and_then(|(test, training)| test_differs(test, training)),
+        test.and_then(neglected_class),
+        test.and_then(few_test_pictures),
+        more_data(&model.learning_curve),
+    ];
+    sentences.into_iter().flatten().chain(winner_on_edge(model)).collect()
+}
+
+/// Whether a quantity that should fall steadily oscillates or is still falling.
+pub fn on_descent(values: &[f64]) -> Option<String> {
+    let late = &values[values.len() / 2..];
+    let rises = late.iter().tuple_windows().filter(|&(a, b)| b - a > 1e-6 * a.abs()).count();
+    let (before, last) = (values.get(values.len() * 9 / 10)?, values.last()?);
+    let fall = (before - last) / before.abs();
+    if rises * 10 > late.len() {
+        let share = 100 * rises / late.len();
+        Some(format!("The cost oscillates: it rose in {share}% of the later steps. Lower the learning rate."))
+    } else {
+        (fall > 0.005).then(|| {
+            let fall = 100.0 * fall;
+            format!("The cost has not converged: it still fell by {fall:.1}% in the last tenth of the steps.")
+        })
+    }
+}
+
+/// `count` training pictures got a very low out-of-fold probability for their own label.
+pub fn on_doubtful_labels(count: usize) -> Option<String> {
+    let subject =
+        if count == 1 { "1 training label looks".into() } else { format!("{count} training labels look") };
+    (count > 0).then(|| {
+        format!("{subject} wrong: models that had not seen the picture were sure of another class. See the gallery.")
+    })
+}
+
+fn no_better_than_guessing(test: &Metrics) -> Option<String> {
+    let present = test.per_class.values().filter(|class| class.samples > 0).count();
+    let beats_chance = test.intervals["balanced_accuracy"][0] > 1.0 / present as f64;
+    (present > 1 && !beats_chance && test.intervals["accuracy"][0] <= test.baseline_accuracy).then(|| {
+        format!(
+            "The model is not clearly better than always answering with the most common class, which scores {:.3}.",
+            test.baseline_accuracy
+        )
+    })
+}
+
+/// Compares balanced accuracies, which a mere change in the classes' shares does not move.
+fn test_differs(test: &Metrics, training: &Metrics) -> Option<String> {
+    let gap = training.intervals["balanced_accuracy"][0] - test.intervals["balanced_accuracy"][1];
+    (gap > 0.01).then(|| {
+        format!(
+            "The test pictures differ from the training pictures: balanced accuracy is {:.3} in cross-validation \
+             and {:.3} on the test set. Believe the test figure, and add training pictures like the test ones.",
+            training.balanced_accuracy, test.balanced_accuracy
+        )
+    })
+}
+
+fn neglected_class(test: &Metrics) -> Option<String> {
+    let counted = test.per_class.iter().filter(|(_, class)| class.samples >= 10);
+    let (name, worst) = counted.min_by(|a, b| a.1.recall.total_cmp(&b.1.recall))?;
+    (worst.recall < test.accuracy - 0.2).then(|| {
+        let found = 100.0 * worst.recall;
+        format!("Only {found:.0}% of the pictures of “{name}” are recognised, which the accuracy hides.")
+    })
+}
+
+fn few_test_pictures(test: &Metrics) -> Option<String> {
+    let [low, high] = test.intervals["accuracy"];
+    (high - low > 0.15).then(|| {
+        format!(
+            "With {} test pictures, the true accuracy may lie anywhere from {low:.2} to {high:.2}.",
+            test.samples
+        )
+    })
+}
+
+fn more_data(learning_curve: &[(usize, f64)]) -> Option<String> {
+    let [.., (fewer, before), (all, now)] = *learning_curve else { return None };
+    Some(if now - before >= 0.005 {
+        format!(
+            "More pictures would help: from {fewer} to {all} of them the score rose from {before:.3} to {now:.3}."
+        )
+    } else {
+        format!(
+            "More pictures of the same kind would help little: {fewer} of them score about as well as {all}."
+        )
+    })
+}
+
+/// A winner at the end of a range, where the rest of the range does worse, hints at a better one beyond it.
+fn winner_on_edge(model: &ModelResults) -> impl Iterator<Item = String> {
+    model.best.params.0.iter().filter_map(|(name, value)| {
+        let winner = value.as_f64()?;
+        let tried = || model.candidates.iter().filter_map(|c| Some((c.params.0.get(name)?.as_f64()?, c)));
+        let values = tried().map(|(value, _)| value).sorted_by(f64::total_cmp).dedup().collect_vec();
+        let matched = tried().any(|(value, other)| value != winner && other.cv_score == model.best.cv_score);
+        let end = match values[..] {
+            [lowest, _, .., _] if lowest == winner && winner != 0.0 => "lowest",
+            [_, _, .., highest] if highest == winner => "highest",
+            _ => return None,
+        };
+        (!matched).then(|| {
+            format!(
+                "The winner sits on the edge of its range: it has the {end} {name} tried. Widen the range."
+            )
+        })
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use ocellus_core::params;
+    use ocellus_core::results::CandidateScore;
+
+    use super::*;
+
+    #[test]
+    fn a_curve_is_called_oscillating_or_unconverged_only_when_it_is() {
+        let verdict =
+            |cost: fn(f64) -> f64| on_descent(&(0..200).map(|step| cost(step.into())).collect_vec());
+        assert!(verdict(|step| 2.0 + step.sin()).unwrap().contains("oscillates"));
+        assert!(verdict(|step| 300.0 - step).unwrap().contains("not converged"));
+        assert_eq!(verdict(|step| 1.0 + (-step).exp()), None);
+        assert_eq!(on_descent(&[]), None);
+    }
+
+    #[test]
+    fn only_a_winner_at_the_end_of_a_range_is_warned_of() {
+        let warnings = |scores: [f64; 3], winner: usize| {
+            let candidate = |(c, score)| CandidateScore {
+                params: params! { "c": c, "fixed": 1 },
+                cv_score: Some(score),
+                ..Default::default()
+            };
+            let candidates = (1..).zip(scores).map(candidate).collect_vec();
+            on_results(
+                &ModelResults { best: candidates[winner].clone(), candidates, ..Default::default() },
+                None,
+            )
+        };
+        assert!(warnings([0.1, 0.2, 0.3], 2)[0].contains("the highest c tried"));
+        assert!(warnings([0.1, 0.3, 0.2], 1).is_empty());
+        assert!(warnings([0.3, 0.3, 0.2], 0).is_empty());
+    }
+}
