@@ -138,7 +138,7 @@ fn positive_class(settings: &DataSettings, classes: &[String], train: &[Sample])
     Ok(Some(ClassId::new(index)))
 }
 
-fn unreadable_error(source: &Source, unreadable: &[(&Entry, Error)]) -> Error {
+pub(crate) fn unreadable_error(source: &Source, unreadable: &[(&Entry, Error)]) -> Error {
     let mut lines =
         unreadable.iter().map(|(entry, error)| format!("  {}: {}", source.locate(&entry.path), error.cause));
     let remedies = unreadable.iter().filter_map(|(_, error)| error.remedy.as_deref()).unique();

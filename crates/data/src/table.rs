@@ -168,7 +168,7 @@ fn is_formula(text: &str) -> bool {
 }
 
 /// The text of a file in UTF-8, or in UTF-16 with a byte order mark.
-pub(crate) fn text(bytes: &[u8]) -> Result<Cow<'_, str>> {
+pub fn text(bytes: &[u8]) -> Result<Cow<'_, str>> {
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
     if !is_malformed {
         return Ok(text);

@@ -1,0 +1,154 @@
+//! From pictures to probabilities and labels.
+
+use image::DynamicImage;
+use itertools::Itertools;
+use ndarray::{Array2, ArrayView1};
+use ocellus_core::{ClassId, Model, Picture, Prepare, Result, probabilities};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::{Chain, Leaf, View, mean_over_views};
+
+/// All that is needed to label a picture. Its probabilities are the mean over its members' models.
+pub struct Classifier {
+    pub decision: Decision,
+    /// The winner comes first.
+    pub members: Vec<Member>,
+}
+
+/// The classes, and how probabilities become one of them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Decision {
+    pub classes: Vec<String>,
+    pub positive: Option<ClassId>,
+    /// The probability from which the positive class is the label; without one, the most probable is.
+    pub threshold: Option<f64>,
+}
+
+/// Models on the same features.
+pub struct Member {
+    pub chain: Chain,
+    /// A model's scores are averaged over these.
+    pub views: Vec<View>,
+    pub models: Vec<Calibrated>,
+}
+
+pub struct Calibrated {
+    pub model: Box<dyn Model>,
+    /// The factor that makes log-probabilities of the model's scores.
+    pub sharpness: f64,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Prediction {
+    pub label: String,
+    /// The probability of `label`.
+    pub score: f64,
+    /// In the order of [`Decision::classes`].
+    pub probabilities: Vec<f64>,
+}
+
+/// Gives a leaf's rows for some pictures: every view of the first, then every view of the second, and so on.
+pub type Describe<'a> = dyn Fn(&Leaf, &[View]) -> Result<Array2<f32>> + 'a;
+
+/// One picture, loaded for each of [`Classifier::loadings`].
+type Loaded = Vec<Picture>;
+
+impl Classifier {
+    pub fn predict(&self, image: &DynamicImage) -> Result<Prediction> {
+        self.predict_pictures(&[ocellus_data::from_image(image)])?.remove(0)
+    }
+
+    /// An outcome for each picture, which fails alone if the model cannot take it.
+    pub fn predict_pictures(&self, pictures: &[Picture]) -> Result<Vec<Result<Prediction>>> {
+        self.predict_each(pictures, |picture, steps| Ok(ocellus_data::prepare(picture.clone(), steps)))
+    }
+
+    /// An outcome for each input, which `load` turns into a picture with the given steps applied. Inputs
+    /// are loaded on all threads, and a batch at a time.
+    pub fn predict_each<T: Sync>(
+        &self,
+        inputs: &[T],
+        load: impl Fn(&T, &[Prepare]) -> Result<Picture> + Sync,
+    ) -> Result<Vec<Result<Prediction>>> {
+        let loadings = self.loadings();
+        let load = |input: &T| -> Result<Loaded> {
+            let pictures = loadings.iter().map(|steps| load(input, steps)).collect::<Result<Loaded>>()?;
+            self.leaves().try_for_each(|leaf| leaf.admit(&pictures[position(&loadings, leaf)]))?;
+            Ok(pictures)
+        };
+        let mut outcomes = Vec::with_capacity(inputs.len());
+        for batch in inputs.chunks(self.batch_size()) {
+            let loaded: Vec<Result<Loaded>> = batch.par_iter().map(load).collect();
+            let table = self.probabilities(loaded.iter().flatten().count(), &|leaf, views| {
+                let pictures = loaded.iter().flatten().map(|pictures| &pictures[position(&loadings, leaf)]);
+                let rows = pictures.flat_map(|picture| views.iter().map(move |view| (picture, None, view)));
+                leaf.describe(&rows.collect::<Vec<_>>())
+            })?;
+            let mut rows = table.rows().into_iter().map(|row| self.decision.prediction(row));
+            outcomes
+                .extend(loaded.into_iter().map(|loaded| loaded.map(|_| rows.next().expect("one row each"))));
+        }
+        Ok(outcomes)
+    }
+
+    /// A row per picture and a column per class.
+    pub fn probabilities(&self, pictures: usize, describe: &Describe) -> Result<Array2<f64>> {
+        let mut total = Array2::zeros((pictures, self.decision.classes.len()));
+        for member in self.members.iter().filter(|_| pictures > 0) {
+            let rows = member.chain.rows(&|leaf| describe(leaf, &member.views))?;
+            for Calibrated { model, sharpness } in &member.models {
+                let scores = mean_over_views(model.scores(rows.view())?, member.views.len());
+                total += &probabilities(&scores, *sharpness);
+            }
+        }
+        Ok(total / self.members.iter().map(|member| member.models.len()).sum::<usize>() as f64)
+    }
+
+    /// How many pictures to work on at once, so that their pixels and rows take some tens of megabytes.
+    pub fn batch_size(&self) -> usize {
+        const BYTES: usize = 48 << 20;
+        let views = self.members.iter().map(|member| member.views.len()).max().unwrap_or(1);
+        let each =
+            self.leaves().map(|leaf| leaf.shape.values() + leaf.extractor.features() * size_of::<f32>());
+        (BYTES / (views * each.sum::<usize>()).max(1)).clamp(8, 8192)
+    }
+
+    pub fn leaves(&self) -> impl Iterator<Item = &Leaf> {
+        self.members.iter().flat_map(|member| member.chain.leaves())
+    }
+
+    /// The first extractor of the winner, whose preparation shows best what the classifier looks at.
+    pub fn main_leaf(&self) -> &Leaf {
+        self.members[0].chain.leaves()[0]
+    }
+
+    /// The distinct ways in which the leaves need a picture loaded.
+    fn loadings(&self) -> Vec<&[Prepare]> {
+        self.leaves().map(Leaf::loading_steps).unique_by(|steps| format!("{steps:?}")).collect()
+    }
+}
+
+fn position(loadings: &[&[Prepare]], leaf: &Leaf) -> usize {
+    loadings.iter().position(|steps| *steps == leaf.loading_steps()).expect("made from the leaves")
+}
+
+impl Decision {
+    pub fn label(&self, probabilities: ArrayView1<f64>) -> ClassId {
+        match self.positive.zip(self.threshold) {
+            Some((positive, threshold)) if probabilities[positive.index()] >= threshold => positive,
+            Some((positive, _)) => ClassId(1 - positive.0),
+            None => ocellus_core::most_probable(probabilities),
+        }
+    }
+
+    pub fn labels(&self, probabilities: &Array2<f64>) -> Vec<ClassId> {
+        probabilities.rows().into_iter().map(|row| self.label(row)).collect()
+    }
+
+    fn prediction(&self, probabilities: ArrayView1<f64>) -> Prediction {
+        let class = self.label(probabilities).index();
+        let label = self.classes[class].clone();
+        Prediction { label, score: probabilities[class], probabilities: probabilities.to_vec() }
+    }
+}

@@ -1,0 +1,12 @@
+//! A fitted classifier: the one path from pixels to probabilities that training, prediction and detection
+//! share, and the model file that holds it.
+
+mod chain;
+mod classifier;
+mod file;
+mod view;
+
+pub use chain::{Chain, Head, Leaf};
+pub use classifier::{Calibrated, Classifier, Decision, Describe, Member, Prediction};
+pub use file::ModelFile;
+pub use view::{View, mean_over_views};

@@ -1,0 +1,5 @@
+//! Finding objects in whole pictures. This crate names no family.
+
+mod scan;
+
+pub use scan::Scan;
