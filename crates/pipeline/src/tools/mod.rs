@@ -1,0 +1,12 @@
+//! What can be done with pipelines, runs and models besides running them.
+
+mod changes;
+mod diff;
+mod evaluate;
+mod export;
+mod plan;
+mod snakemake;
+
+pub use diff::Difference;
+pub use evaluate::Evaluation;
+pub use plan::{Plan, remember_stages};

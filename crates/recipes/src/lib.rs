@@ -1,0 +1,7 @@
+//! What `ocellus train` knows: it looks at a data set and writes a pipeline. This crate runs nothing.
+
+mod classifier;
+mod options;
+
+pub use classifier::classifier;
+pub use options::{ClassifierOptions, Effort};

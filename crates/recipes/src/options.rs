@@ -1,0 +1,28 @@
+//! What a user may ask of `train`.
+
+use ocellus_data::Grouping;
+use ocellus_search::Goal;
+use serde::Deserialize;
+
+#[derive(Clone, Debug, Default)]
+pub struct ClassifierOptions {
+    /// The run's name.
+    pub name: String,
+    pub seed: u64,
+    pub effort: Effort,
+    pub positive: Option<String>,
+    pub group: Grouping,
+    pub threshold: Option<Goal>,
+    pub skip_unreadable: bool,
+    pub pretrained: bool,
+}
+
+/// How much time to spend on accuracy.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Effort {
+    Quick,
+    #[default]
+    Normal,
+    Thorough,
+}
