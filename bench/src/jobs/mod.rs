@@ -1,0 +1,28 @@
+//! Every job, by name.
+
+mod face_study;
+
+use anyhow::Result;
+
+use crate::figure::Figure;
+use crate::rig::Rig;
+
+pub type Figures = Result<Vec<Figure>>;
+type Job = (&'static str, fn(&Rig) -> Figures);
+
+#[rustfmt::skip]
+pub const BENCH: &[Job] = &[
+    ("search-svm-pixels", |rig| face_study::kernel_search(rig, "svm", "pixels", 25.0)),
+    ("search-svm-boxes", |rig| face_study::kernel_search(rig, "svm", "boxes", 15.0)),
+    ("search-laplacian-pixels", |rig| face_study::kernel_search(rig, "laplacian", "pixels", 15.0)),
+];
+
+#[rustfmt::skip]
+pub const VERIFY: &[Job] = &[
+    ("face-study", face_study::agreement),
+];
+
+pub fn listing() -> String {
+    let names = |jobs: &[Job]| jobs.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ");
+    format!("Jobs of `bench`: {}\n\nJobs of `verify`: {}", names(BENCH), names(VERIFY))
+}

@@ -1,0 +1,39 @@
+//! The peers, each set in a Python environment of its own.
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use serde_json::Value;
+use xshell::{Shell, cmd};
+
+use crate::rig::Rig;
+
+/// Settings that would hold a peer's BLAS below what the processor can do.
+const HANDICAPS: [&str; 2] = ["OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"];
+
+impl Rig {
+    /// Runs a script of `bench/peers`, which may import the reference scripts, and reads the JSON that it
+    /// prints last. `environment` names a list of packages, `bench/peers/NAME.txt`.
+    pub fn peer(&self, environment: &str, script: &str, arguments: &[&str]) -> Result<Value> {
+        let (python, script) =
+            (self.environment(environment)?.join("python"), self.root.join("bench/peers").join(script));
+        let shell = Shell::new()?;
+        let command = cmd!(shell, "{python} -B {script} {arguments...}").env("PYTHONPATH", &self.reference);
+        let printed = HANDICAPS.iter().fold(command, |command, name| command.env_remove(name)).read()?;
+        serde_json::from_str(printed.lines().last().unwrap_or_default()).context("the peer printed no JSON")
+    }
+
+    /// The folder of an environment's programs. It is set up if its list of packages is new.
+    pub fn environment(&self, name: &str) -> Result<PathBuf> {
+        let (folder, list) = (self.peers.join(name), self.root.join(format!("bench/peers/{name}.txt")));
+        let (programs, installed) = (folder.join("bin"), folder.join("installed.txt"));
+        if fs::read(&installed).ok() != Some(fs::read(&list)?) {
+            let shell = Shell::new()?;
+            cmd!(shell, "python3 -m venv {folder}").run()?;
+            cmd!(shell, "{programs}/python -m pip install --quiet --requirement {list}").run()?;
+            fs::copy(list, installed)?;
+        }
+        Ok(programs)
+    }
+}

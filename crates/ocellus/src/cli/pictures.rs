@@ -1,0 +1,50 @@
+//! The pictures that a command line names. One that fails is reported, and does not stop the others.
+
+use std::cell::Cell;
+use std::path::PathBuf;
+
+use ocellus::data::Source;
+use ocellus::{Error, Result};
+
+use crate::print;
+
+pub struct Pictures {
+    sources: Vec<Source>,
+    failures: Cell<usize>,
+}
+
+impl Pictures {
+    pub fn open(paths: &[PathBuf]) -> Self {
+        let mut pictures = Self { sources: Vec::new(), failures: Cell::new(0) };
+        for path in paths {
+            let source = Source::open(path).and_then(|source| match source.pictures() {
+                [] => Err(Error::new("there are no pictures in it").at(path.display())),
+                _ => Ok(source),
+            });
+            let source = pictures.report(source);
+            pictures.sources.extend(source);
+        }
+        pictures
+    }
+
+    /// Each picture's source, and its path there.
+    pub fn all(&self) -> Vec<(&Source, &str)> {
+        self.sources
+            .iter()
+            .flat_map(|source| source.pictures().iter().map(move |path| (source, &**path)))
+            .collect()
+    }
+
+    /// Prints a failure, and remembers that there was one.
+    pub fn report<T>(&self, outcome: Result<T>) -> Option<T> {
+        self.failures.set(self.failures.get() + usize::from(outcome.is_err()));
+        outcome.inspect_err(print::error).ok()
+    }
+
+    pub fn verdict(&self) -> Result<()> {
+        match self.failures.get() {
+            0 => Ok(()),
+            count => Err(Error::new(format!("{count} of the inputs failed; the output has all the others"))),
+        }
+    }
+}

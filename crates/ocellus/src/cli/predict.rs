@@ -1,0 +1,137 @@
+//! `ocellus predict`.
+
+use std::fs::{self, File};
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueEnum};
+use ocellus::core::At;
+use ocellus::data::{Source, spreadsheet_text};
+use ocellus::{Classifier, Error, Prediction, Result};
+use serde_json::{Value, json};
+
+use crate::pictures::Pictures;
+use crate::print;
+
+const UNSURE: &str = "unsure";
+
+#[derive(Args)]
+pub struct Predict {
+    /// A classifier's .ocellus file
+    model: PathBuf,
+    /// Pictures, folders (searched to any depth) or zips
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    labelling: Labelling,
+}
+
+#[derive(Args, Default)]
+pub struct Labelling {
+    /// How to print the rows
+    #[arg(long, value_enum, default_value = "csv")]
+    format: Table,
+    /// Add every class's probability
+    #[arg(long, visible_alias = "all-scores")]
+    probabilities: bool,
+    /// Give the label "unsure" where the score is below this probability
+    #[arg(long, value_name = "P", default_value_t = 0.0, value_parser = probability)]
+    min_score: f64,
+    /// Also copy each picture into DIR/LABEL; nothing is overwritten
+    #[arg(long, value_name = "DIR")]
+    sort_into: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum Table {
+    #[default]
+    Csv,
+    Json,
+}
+
+impl Predict {
+    pub fn execute(self) -> Result<()> {
+        self.labelling.print(&ocellus::load(&self.model)?, &self.paths)
+    }
+}
+
+impl Labelling {
+    /// Prints the rows that it can, names the other pictures, and then fails if there were any.
+    pub fn print(&self, classifier: &Classifier, paths: &[PathBuf]) -> Result<()> {
+        let pictures = Pictures::open(paths);
+        let inputs = pictures.all();
+        let outcomes = classifier
+            .predict_each(&inputs, |(source, path), steps| ocellus::data::load(&source.read(path)?, steps))?;
+        let mut rows = Vec::new();
+        for ((source, path), outcome) in inputs.into_iter().zip(outcomes) {
+            let Some(mut prediction) = pictures.report(outcome.at(source.locate(path))) else { continue };
+            if prediction.score < self.min_score {
+                prediction.label = UNSURE.into();
+            }
+            pictures.report(
+                self.sort_into.iter().try_for_each(|folder| copy(source, path, folder, &prediction.label)),
+            );
+            rows.push((source.locate(path), prediction));
+        }
+        let classes = if self.probabilities { &classifier.decision.classes[..] } else { &[] };
+        match self.format {
+            Table::Csv => print::bytes(&as_csv(&rows, classes).at("the rows")?)?,
+            Table::Json => print::json(&rows.iter().map(|row| as_json(row, classes)).collect::<Value>())?,
+        }
+        pictures.verdict()
+    }
+}
+
+fn as_csv(rows: &[(String, Prediction)], classes: &[String]) -> csv::Result<Vec<u8>> {
+    let mut table = csv::Writer::from_writer(Vec::new());
+    let header = ["path", "label", "score"].map(String::from).into_iter();
+    table.write_record(header.chain(classes.iter().map(|class| format!("p_{class}"))))?;
+    for (path, Prediction { label, score, probabilities }) in rows {
+        let figures =
+            std::iter::once(score).chain(&probabilities[..classes.len()]).map(|p| json!(p).to_string());
+        table.write_record(
+            [path, label].map(|text| spreadsheet_text(text).into_owned()).into_iter().chain(figures),
+        )?;
+    }
+    table.into_inner().map_err(|failure| failure.into_error().into())
+}
+
+fn as_json((path, prediction): &(String, Prediction), classes: &[String]) -> Value {
+    let mut row = json!({ "path": path, "label": prediction.label, "score": prediction.score });
+    if !classes.is_empty() {
+        row["probabilities"] = classes.iter().zip(prediction.probabilities.iter().copied()).collect();
+    }
+    row
+}
+
+/// Copies a picture under its own name or, where another picture has that, under a numbered one.
+fn copy(source: &Source, path: &str, folder: &Path, label: &str) -> Result<()> {
+    // A label comes from a model file, and must not lead out of the folder.
+    let label = label.replace(|letter: char| letter.is_control() || r#"/\:*?"<>|"#.contains(letter), "_");
+    let folder = folder.join(if label.trim_matches('.').is_empty() { format!("_{label}") } else { label });
+    fs::create_dir_all(&folder).at(folder.display())?;
+    let bytes = source.read(path)?;
+    let name = Path::new(Path::new(path).file_name().unwrap_or_default());
+    let mut target = folder.join(name);
+    for number in 2.. {
+        match File::create_new(&target) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
+            created => return created.and_then(|mut file| file.write_all(&bytes)).at(target.display()),
+        }
+        if fs::read(&target).is_ok_and(|present| present == bytes) {
+            break;
+        }
+        let stem = name.file_stem().unwrap_or_default().to_string_lossy();
+        target = folder
+            .join(format!("{stem}-{number}"))
+            .with_added_extension(name.extension().unwrap_or_default());
+    }
+    Ok(())
+}
+
+fn probability(text: &str) -> Result<f64> {
+    text.parse()
+        .ok()
+        .filter(|p| (0.0..=1.0).contains(p))
+        .ok_or_else(|| Error::new("expected a number from 0 to 1"))
+}

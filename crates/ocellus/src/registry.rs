@@ -1,0 +1,13 @@
+//! The one place that names every family and extractor.
+
+use ocellus_core::Registry;
+
+/// The families, extractors and transforms that come with Ocellus.
+pub fn registry() -> Registry {
+    let registry = Registry::default()
+        .with_family(ocellus_svm::Svm::default())
+        .with_family(ocellus_adaboost::AdaBoost)
+        .with_family(ocellus_boosting::Boosting)
+        .with_family(ocellus_forest::Forest);
+    ocellus_features::register(registry)
+}

@@ -1,0 +1,4 @@
+//! The end-to-end tests, in one binary.
+#![cfg(test)]
+
+mod families;

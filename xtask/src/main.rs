@@ -1,0 +1,40 @@
+//! Runs pipelines and the project's chores.
+
+mod tidy;
+
+use std::process::{Command, ExitCode};
+
+use anyhow::Result;
+
+const USAGE: &str = "\
+cargo xtask run FILE [OPTION]…   run a pipeline, as `ocellus run` does, built with optimisation
+cargo xtask test [FILTER]        run the tests, and `tidy`
+cargo xtask tidy                 check that no crate depends on one that it may not
+cargo xtask verify [CHECK]…      compare results on real data with the peers'; --help lists the checks
+cargo xtask bench [JOB]…         time Ocellus beside its peers; --help lists the jobs";
+
+fn main() -> Result<ExitCode> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let (task, rest) = arguments.split_first().map_or(("", &[][..]), |(task, rest)| (task, rest));
+    match task {
+        "run" => cargo("run --release --package ocellus --", &arguments),
+        "test" => tidy::check().and_then(|()| cargo("test --workspace", rest)),
+        "tidy" => tidy::check().map(|()| ExitCode::SUCCESS),
+        "verify" | "bench" => {
+            match cargo("build --release --package ocellus --package ocellus-bench", &[])? {
+                ExitCode::SUCCESS => cargo("run --quiet --release --package ocellus-bench --", &arguments),
+                failure => Ok(failure),
+            }
+        }
+        _ => {
+            eprintln!("{USAGE}");
+            Ok(ExitCode::from(2))
+        }
+    }
+}
+
+/// Passes on the exit status, which tells a failed run from a wrong usage.
+fn cargo(words: &str, arguments: &[String]) -> Result<ExitCode> {
+    let status = Command::new(env!("CARGO")).args(words.split(' ')).args(arguments).status()?;
+    Ok(ExitCode::from(status.code().and_then(|code| u8::try_from(code).ok()).unwrap_or(1)))
+}
