@@ -40,6 +40,30 @@ pub fn blur_inside(planes: ArrayView3<f32>) -> Array3<f32> {
     blurred
 }
 
+/// Blurs planes with a radius of 1 and averages them over 2 x 2, which is [1 3 3 1] at every second place.
+pub fn halve(planes: ArrayView3<f32>) -> Array3<f32> {
+    let (channels, tall, wide) = planes.dim();
+    let mut halved = Array3::zeros((channels, tall / 2, wide / 2));
+    let mix =
+        |outer: [f32; 2], inner: [f32; 2]| 0.125 * (outer[0] + outer[1]) + 0.375 * (inner[0] + inner[1]);
+    let mut mixed = vec![0.0; wide + 2];
+    ocellus_math::vectorized!(_ => for (plane, mut halved) in planes.outer_iter().zip(halved.outer_iter_mut()) {
+        let line = |y: usize| &flat(&plane)[y.min(tall - 1) * wide..][..wide];
+        for (y, row) in flat_mut(&mut halved).chunks_exact_mut((wide / 2).max(1)).enumerate() {
+            let (above, upper, lower, below) = (line((2 * y).max(1) - 1), line(2 * y), line(2 * y + 1), line(2 * y + 2));
+            for (x, value) in mixed[1..=wide].iter_mut().enumerate() {
+                *value = mix([above[x], below[x]], [upper[x], lower[x]]);
+            }
+            (mixed[0], mixed[wide + 1]) = (mixed[1], mixed[wide]);
+            let pairs = mixed.as_chunks::<2>().0;
+            for ((value, left), right) in row.iter_mut().zip(pairs).zip(&pairs[1..]) {
+                *value = mix([left[0], right[1]], [left[1], right[0]]);
+            }
+        }
+    });
+    halved
+}
+
 #[inline(always)]
 fn mix_three(mixed: &mut [f32], values: &[f32], step: usize) {
     for (((mixed, first), middle), last) in

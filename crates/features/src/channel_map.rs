@@ -7,13 +7,13 @@ use std::f32::consts::PI;
 use std::ops::Range;
 
 use ndarray::{Array3, ArrayViewMut2, ArrayViewMut3, Axis, s};
-use ocellus_core::{Error, Picture, Result};
+use ocellus_core::{Error, Picture, Result, Shape};
 use ocellus_math::simd::{f32x16, prelude::*};
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::blur::{blur, blur_inside};
+use crate::blur::{blur, blur_inside, halve};
 use crate::gradient::{Gradient, Planes, cell_sums};
 use crate::planar::{Edge, WHITE, flat_mut, padded};
 
@@ -27,6 +27,9 @@ const LEAST_STRIP_ROWS: usize = 16;
 pub struct ChannelSettings {
     /// The side of a cell, in pixels.
     pub shrink: usize,
+    /// Whether a pixel near a cell's edge also counts for the next cell, so that small shifts matter less.
+    /// `shrink` must then be even.
+    pub soft_cells: bool,
     /// The number of orientation channels.
     pub orientations: usize,
     /// Whether the orientations cover a whole turn, so that dark to light differs from light to dark.
@@ -45,6 +48,7 @@ impl Default for ChannelSettings {
     fn default() -> Self {
         Self {
             shrink: 4,
+            soft_cells: false,
             orientations: 6,
             signed: false,
             blur_pixels: true,
@@ -58,6 +62,7 @@ impl Default for ChannelSettings {
 impl ChannelSettings {
     pub fn check(&self) -> Result<()> {
         Error::require((1..=1024).contains(&self.shrink), "shrink", "from 1 to 1024")?;
+        Error::require(!self.soft_cells || self.shrink.is_multiple_of(2), "shrink", "even for `soft_cells`")?;
         Error::require((2..=64).contains(&self.orientations), "orientations", "from 2 to 64")?;
         Error::require(self.contrast_radius <= 64, "contrast_radius", "from 0 to 64")?;
         Error::require((1e-6..=1.0).contains(&self.contrast_floor), "contrast_floor", "from 1e-6 to 1")
@@ -74,22 +79,15 @@ impl ChannelSettings {
     /// The channels of a picture of any size, by channel, cell row and cell column, in standard layout.
     /// Pixels beyond the last whole cell are left out. A large picture is shared among the threads.
     pub fn map(&self, picture: &Picture) -> Array3<f32> {
-        let (shape, colours) = (picture.shape, picture.shape.channels);
-        let size = (colours + 1 + self.orientations, shape.height / self.shrink, shape.width / self.shrink);
-        let mut map = Array3::zeros(size);
+        let colours = picture.shape.channels;
+        let mut map = if self.soft_cells {
+            halve(Self { shrink: self.shrink / 2, ..*self }.means(picture).view())
+        } else {
+            self.means(picture)
+        };
         if map.is_empty() {
             return map;
         }
-        let strip = (STRIP_PIXELS / shape.width).max(LEAST_STRIP_ROWS).div_ceil(self.shrink);
-        map.axis_chunks_iter_mut(Axis(1), strip).into_par_iter().enumerate().for_each(
-            |(index, mut cells)| {
-                let first = index * strip;
-                let sums = self.sums(picture, first..first + cells.dim().1);
-                cells.zip_mut_with(&sums, |mean, sum| {
-                    *mean = sum * (1.0 / (WHITE * self.shrink.pow(2) as f32))
-                });
-            },
-        );
         if let [red, green, blue, ..] = &mut map.outer_iter_mut().collect::<Vec<_>>()[..]
             && colours == 3
         {
@@ -100,6 +98,24 @@ impl ChannelSettings {
             map.outer_iter_mut().for_each(|plane| blur(plane, 1));
         }
         map
+    }
+
+    fn means(&self, picture: &Picture) -> Array3<f32> {
+        let Shape { width, height, channels } = picture.shape;
+        let mut means =
+            Array3::zeros((channels + 1 + self.orientations, height / self.shrink, width / self.shrink));
+        if means.is_empty() {
+            return means;
+        }
+        let strip = (STRIP_PIXELS / width).max(LEAST_STRIP_ROWS).div_ceil(self.shrink);
+        let weight = 1.0 / (WHITE * self.shrink.pow(2) as f32);
+        means.axis_chunks_iter_mut(Axis(1), strip).into_par_iter().enumerate().for_each(
+            |(index, mut cells)| {
+                let sums = self.sums(picture, index * strip..index * strip + cells.dim().1);
+                cells.zip_mut_with(&sums, |mean, sum| *mean = sum * weight);
+            },
+        );
+        means
     }
 
     fn sums(&self, picture: &Picture, cell_rows: Range<usize>) -> Array3<f32> {

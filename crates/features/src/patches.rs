@@ -166,6 +166,7 @@ impl Patches {
 fn oriented(PatchSettings { cell, orientations, .. }: PatchSettings) -> ChannelSettings {
     ChannelSettings {
         shrink: cell,
+        soft_cells: cell.is_multiple_of(2),
         orientations,
         signed: true,
         blur_pixels: false,

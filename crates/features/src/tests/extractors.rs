@@ -1,5 +1,6 @@
 use ndarray::{Axis, s};
 use ocellus_core::{Explanation, Params, Picture, Shape, params};
+use serde_json::json;
 
 use super::{assert_close, build, drawn, extract, noise, registry, row};
 use crate::ChannelSettings;
@@ -107,4 +108,55 @@ fn the_map_of_a_large_picture_holds_the_maps_of_its_parts() {
     let inside = part.slice(s![.., 3..-3, 3..-3]).to_owned();
     assert_close(flat(&inside), flat(&whole.slice(s![.., 18..42, 13..23]).to_owned()), 1e-5, "inner cells");
     assert_eq!(whole.len_of(Axis(0)), settings.names(3).len());
+}
+
+#[test]
+fn soft_cells_share_what_lies_at_their_edge_with_the_next() {
+    let settings = params! { "soft_cells": true, "blur_pixels": false, "blur_cells": false };
+    let row = extract("channels", &settings, &drawn(12, 4, |x, _| if x / 2 == 2 { 255 } else { 0 }));
+    assert_close(&row[..3], &[0.125, 0.375, 0.0], 1e-6, "brightness");
+}
+
+#[test]
+fn the_covariance_of_stripes_is_the_power_of_their_one_pattern() {
+    // Every patch is ±(1, -1, 1, -1) / 2, so the matrix has one eigenvalue, which is 1.
+    let settings = params! { "patches": json!({ "side": 2, "contrast_floor": 1e-6 }), "power": 0.5 };
+    let row = extract("covariance", &settings, &drawn(90, 7, |x, _| 200 * (x % 2) as u8));
+    assert_close(
+        &row,
+        &[1.0, -1.0, 1.0, -1.0, 1.0, -1.0, 1.0, 1.0, -1.0, 1.0].map(|sign| sign / 4.0),
+        0.012,
+        "triangle",
+    );
+}
+
+#[test]
+fn patch_features_find_a_texture_nearer_to_its_shifted_self_than_to_another() {
+    let waves = |turn: usize, shift: usize| {
+        drawn(48, 48, |x, y| (128.0 + 90.0 * ((x + turn * y + shift) as f32 * 0.7).sin()) as u8)
+    };
+    let pictures = [waves(1, 0), waves(1, 4), waves(0, 0)];
+    let pictures = pictures.each_ref();
+    for (name, content) in
+        ["covariance", "dictionary"].into_iter().flat_map(|name| [(name, "pixels"), (name, "gradients")])
+    {
+        let settings = params! { "patches": json!({ "of": content, "side": 3 }) };
+        let extractor =
+            registry().extractor(name).unwrap().build(&settings, pictures[0].shape, &pictures, 1).unwrap();
+        let rows = extractor.extract_all(&pictures).unwrap();
+        let distance = |other: usize| (&rows.row(0) - &rows.row(other)).pow2().sum();
+        assert!(10.0 * distance(1) < distance(2), "{name} of {content}");
+    }
+}
+
+#[test]
+fn no_row_depends_on_the_number_of_threads() {
+    let picture = noise(Shape::rgb(130, 70));
+    for name in names() {
+        let [one, three] = [1, 3].map(|threads| {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            pool.install(|| extract(name, &Params::default(), &picture))
+        });
+        assert_eq!(one, three, "{name}");
+    }
 }
