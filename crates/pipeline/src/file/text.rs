@@ -3,12 +3,12 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteDiagnostic, NamedSource, Report};
 use ocellus_core::{At, Error, Result};
 use serde_json::Value;
 use toml::de::{DeTable, DeValue};
 
 const MOST_BYTES: u64 = 16 << 20;
+const MOST_QUOTED: usize = 160;
 
 pub struct Text {
     pub path: PathBuf,
@@ -75,17 +75,12 @@ impl Text {
 
     fn point_at(&self, span: Option<Range<usize>>, error: Error) -> Error {
         let Some(span) = span else { return error.at(self.path.display()) };
-        let line = self.content.bytes().take(span.start).filter(|&byte| byte == b'\n').count() + 1;
-        let error = error.at(format!("{}:{line}", self.path.display()));
-        let report = Report::new(MietteDiagnostic::new("").with_label(LabeledSpan::underline(span)))
-            .with_source_code(NamedSource::new(self.path.to_string_lossy(), self.content.clone()));
-        let mut excerpt = String::new();
-        let handler = GraphicalReportHandler::new_themed(GraphicalTheme::none()).without_cause_chain();
-        if handler.render_report(&mut excerpt, report.as_ref()).is_err() {
-            return error;
-        }
-        let lines = excerpt.lines().skip_while(|line| !line.contains(",-[")).skip(1);
-        Error { cause: lines.fold(error.cause, |cause, line| cause + "\n" + line), ..error }
+        let before = &self.content[..self.content.floor_char_boundary(span.start)];
+        let line = before.matches('\n').count() + 1;
+        let text = self.content.lines().nth(line - 1).unwrap_or_default();
+        let excerpt: String = text.trim().chars().take(MOST_QUOTED).collect();
+        let Error { cause, remedy, setting } = error.at(format!("{}:{line}", self.path.display()));
+        Error { cause: format!("{cause}\n{line:>5} | {excerpt}"), remedy, setting }
     }
 }
 
