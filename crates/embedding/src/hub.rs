@@ -81,7 +81,10 @@ impl Hub {
         request: RequestBuilder<WithoutBody>,
         redirects: u32,
     ) -> RequestBuilder<WithoutBody> {
-        #[allow(deprecated, reason = "its successor, aws-lc, is a large C build; ring lacks only post-quantum keys")]
+        #[allow(
+            deprecated,
+            reason = "its successor, aws-lc, is a large C build; ring lacks only post-quantum keys"
+        )]
         let provider = rustls::crypto::ring::default_provider();
         let tls = TlsConfig::builder()
             .root_certs(RootCerts::PlatformVerifier)

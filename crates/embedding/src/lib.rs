@@ -56,9 +56,8 @@ impl Component for Embedding {
 impl ExtractorKind for Embedding {
     fn build(&self, settings: &Params, shape: Shape, _: &[&Picture], _: u64) -> Result<Box<dyn Extractor>> {
         let source = EmbeddingParams::checked(settings)?.source()?;
-        let (card, weights) = (Card::read(&source)?, source.weights()?);
-        let header = Header { weights_hash: Digest::of(&weights), card, shape };
-        Ok(Box::new(Embedder::new(header, weights).map_err(|error| error.at(&source))?))
+        let header = Header { card: Card::read(&source)?, weights_hash: source.weights_hash()?, shape };
+        Ok(Box::new(Embedder::new(header, source.weights()?).map_err(|error| error.at(&source))?))
     }
 
     fn load(&self, part: &Part) -> Result<Box<dyn Extractor>> {

@@ -1,8 +1,10 @@
 //! Where a network's files are: in a folder, or on Hugging Face and then in its usual cache.
 
+use std::collections::btree_map::{BTreeMap, Entry};
 use std::fmt;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use ocellus_core::{At, Digest, Error, Result};
 use serde::de::DeserializeOwned;
@@ -43,12 +45,17 @@ impl Source {
         fs::read(&path).at(path.display())
     }
 
-    /// The hash of [`weights`](Self::weights), without holding them in memory.
+    /// The hash of [`weights`](Self::weights). The hub's files never change once cached, so each is hashed once.
     pub fn weights_hash(&self) -> Result<Digest> {
+        static HASHES: Mutex<BTreeMap<PathBuf, Digest>> = Mutex::new(BTreeMap::new());
         let path = self.file(WEIGHTS)?;
-        let hash =
-            File::open(&path).and_then(|file| Ok(blake3::Hasher::new().update_reader(file)?.finalize()));
-        Ok(Digest(hash.at(path.display())?.into()))
+        if matches!(self, Self::Folder(_)) {
+            return hash(&path);
+        }
+        match HASHES.lock().unwrap_or_else(PoisonError::into_inner).entry(path) {
+            Entry::Occupied(known) => Ok(*known.get()),
+            Entry::Vacant(new) => hash(new.key()).map(|digest| *new.insert(digest)),
+        }
     }
 
     fn file(&self, name: &str) -> Result<PathBuf> {
@@ -73,6 +80,11 @@ impl fmt::Display for Source {
             Self::Hub(model) => model.name.fmt(f),
         }
     }
+}
+
+fn hash(path: &Path) -> Result<Digest> {
+    let hash = File::open(path).and_then(|file| Ok(blake3::Hasher::new().update_reader(file)?.finalize()));
+    Ok(Digest(hash.at(path.display())?.into()))
 }
 
 /// Names go into addresses and into the cache's paths.
