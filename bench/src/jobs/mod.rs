@@ -1,6 +1,7 @@
 //! Every job, by name.
 
 mod face_study;
+mod pretrained;
 
 use anyhow::Result;
 
@@ -15,11 +16,13 @@ pub const BENCH: &[Job] = &[
     ("search-svm-pixels", |rig| face_study::kernel_search(rig, "svm", "pixels", 25.0)),
     ("search-svm-boxes", |rig| face_study::kernel_search(rig, "svm", "boxes", 15.0)),
     ("search-laplacian-pixels", |rig| face_study::kernel_search(rig, "laplacian", "pixels", 15.0)),
+    ("pretrained", pretrained::training),
 ];
 
 #[rustfmt::skip]
 pub const VERIFY: &[Job] = &[
     ("face-study", face_study::agreement),
+    ("pretrained", pretrained::agreement),
 ];
 
 pub fn listing() -> String {

@@ -2,6 +2,8 @@
 
 mod classifier;
 mod options;
+mod pretrained;
 
 pub use classifier::classifier;
 pub use options::{ClassifierOptions, Effort};
+pub use pretrained::DEFAULT_NETWORK;

@@ -14,7 +14,8 @@ pub struct ClassifierOptions {
     pub group: Grouping,
     pub threshold: Option<Goal>,
     pub skip_unreadable: bool,
-    pub pretrained: bool,
+    /// The network to take features from: a name on Hugging Face, or a folder.
+    pub pretrained: Option<String>,
 }
 
 /// How much time to spend on accuracy.

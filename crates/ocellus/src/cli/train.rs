@@ -6,7 +6,7 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use ocellus::data::{Grouping, Source};
 use ocellus::{Options, Pipeline, Result, Results};
-use ocellus_recipes::{ClassifierOptions, Effort};
+use ocellus_recipes::{ClassifierOptions, DEFAULT_NETWORK, Effort};
 use ocellus_search::Goal;
 use serde::de::DeserializeOwned;
 
@@ -26,9 +26,10 @@ pub struct Train {
     /// How much time to spend on accuracy
     #[arg(long, default_value = "normal", value_parser = one_of::<Effort>(["quick", "normal", "thorough"]))]
     effort: Effort,
-    /// Describe the pictures with a pretrained network, which is downloaded once
-    #[arg(long)]
-    pretrained: bool,
+    /// Describe the pictures with a pretrained network, which is downloaded once; NETWORK is a name on
+    /// Hugging Face or a folder
+    #[arg(long, value_name = "NETWORK", num_args = 0..=1, require_equals = true, default_missing_value = DEFAULT_NETWORK)]
+    pretrained: Option<String>,
     /// With two classes, the one that counts as positive [default: the rarer]
     #[arg(long, value_name = "CLASS")]
     positive: Option<String>,
@@ -80,7 +81,7 @@ impl Train {
         let model = out.join("model.ocellus").display().to_string();
         let quoted = shlex::try_quote(&model).unwrap_or_default();
         let mut closing = format!("Model: {model}\nTry it: ocellus predict {quoted} PICTURES\n");
-        if !pretrained && is_poor(&results) && holds_photos(&source) {
+        if asked.pretrained.is_none() && is_poor(&results) && holds_photos(&source) {
             closing += "These look like photos: with --pretrained, the result is likely to be far better.\n";
         }
         format.print_results(&results, &out, &closing)

@@ -6,7 +6,7 @@ use ocellus_core::Result;
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
-use super::canvas::{self, Area, Drawn, FULL_WIDTH, HALF_WIDTH, Plot, TEXT, anchored, px};
+use super::canvas::{self, Area, Drawn, FULL_WIDTH, HALF_WIDTH, Plot, anchored, px};
 use super::colour::rgb;
 use super::{Axis, Drawing, Ink, Ramp};
 
@@ -46,13 +46,16 @@ impl HeatMap {
     }
 
     fn draw_cells(&self, plot: &mut Plot) -> Drawn {
-        let filled = |cell: &HeatCell| cell.square(self.colour(cell.value).filled());
-        plot.draw_series(self.cells.iter().map(filled))?;
-        let outline = Ink::Winner.colour().stroke_width(px(2) as u32);
-        plot.draw_series(self.cells.iter().filter(|cell| cell.outlined).map(|cell| cell.square(outline)))?;
+        plot.draw_series(self.cells.iter().map(|cell| {
+            let [start, _, end, ..] = cell.outline();
+            Rectangle::new([start, end], self.colour(cell.value).filled())
+        }))?;
+        let stroke = Ink::Winner.colour().stroke_width(px(2) as u32);
+        let outlined = self.cells.iter().filter(|cell| cell.outlined);
+        plot.draw_series(outlined.map(|cell| PathElement::new(cell.outline(), stroke)))?;
         let labels = self.cells.iter().filter(|cell| !cell.label.is_empty()).map(|cell| {
             let RGBColor(_, green, _) = self.colour(cell.value);
-            let style = anchored(if green < 150 { &WHITE } else { &TEXT }, HPos::Center);
+            let style = anchored(if green < 150 { &WHITE } else { &BLACK }, HPos::Center);
             Text::new(cell.label.clone(), (cell.column as f64, cell.row as f64), style)
         });
         plot.draw_series(labels).map(drop)
@@ -82,8 +85,8 @@ impl From<HeatMap> for Drawing {
 }
 
 impl HeatCell {
-    fn square(&self, style: ShapeStyle) -> Rectangle<(f64, f64)> {
-        let (x, y) = (self.column as f64, self.row as f64);
-        Rectangle::new([(x - 0.5, y - 0.5), (x + 0.5, y + 0.5)], style)
+    fn outline(&self) -> [(f64, f64); 5] {
+        let corners = [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5), (-0.5, -0.5)];
+        corners.map(|(x, y)| (self.column as f64 + x, self.row as f64 + y))
     }
 }

@@ -14,7 +14,7 @@ const MOST_GALLERIES: usize = 12;
 pub fn section(data: &DataSummary, samples: &[Gallery]) -> Section {
     Section::new("Data")
         .with([Block::Text(origin(data)), class_counts(data), Block::figures(sample_figures(samples))])
-        .with_part("Skipped files", skipped(data))
+        .with_part("Skipped files", [skipped(data)])
 }
 
 pub fn in_one_line(data: &DataSummary) -> String {
@@ -65,18 +65,15 @@ fn sample_figures(samples: &[Gallery]) -> Vec<Figure> {
     )]
 }
 
-fn skipped(data: &DataSummary) -> Vec<Block> {
-    if data.skipped.is_empty() {
-        return Vec::new();
-    }
-    let table = Table::of(&data.skipped)
+fn skipped(data: &DataSummary) -> Block {
+    Table::of(&data.skipped)
         .text("File", |file| file.path.clone())
-        .text("Cause", |file| file.cause.clone());
-    vec![Block::Advice(skipped_warning(data).into_iter().collect()), table.block()]
+        .text("Cause", |file| file.cause.clone())
+        .block()
 }
 
 pub fn skipped_warning(data: &DataSummary) -> Option<String> {
     let files = counted(data.skipped.len(), "file");
     (!data.skipped.is_empty())
-        .then(|| format!("{files} could not be read. No figure here includes what was skipped."))
+        .then(|| format!("{files} could not be read. What was skipped is listed under Data."))
 }

@@ -31,15 +31,11 @@ pub fn headlines(model: &ModelResults) -> Block {
     let mut headlines = Vec::new();
     if let Some(test) = leading(model) {
         let with_interval = |label, figure, value, show: fn(f64) -> String| {
-            let note = interval(test, figure, show).map(|interval| format!("95% interval {interval}"));
+            let note = interval(test, figure, show).map(|interval| format!("95%: {interval}"));
             headline(label, show(value), note.unwrap_or_default())
         };
         headlines.push(with_interval(accuracy_label(model), "accuracy", test.accuracy, percent));
-        headlines.push(headline(
-            "Baseline",
-            percent(test.baseline_accuracy),
-            "always the commonest class".into(),
-        ));
+        headlines.push(headline("Baseline", percent(test.baseline_accuracy), "commonest class".into()));
         headlines.push(with_interval("F1", "f1", test.f1, decimal));
         headlines.extend(test.roc_auc.map(|area| with_interval("ROC AUC", "roc_auc", area, decimal)));
     }
