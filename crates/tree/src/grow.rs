@@ -1,13 +1,11 @@
 //! Grows one tree, a depth at a time, each node split greedily where it gains most.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
 use ocellus_core::random::Generator;
 use rand::{RngExt, SeedableRng};
 
-use crate::scan::Cut;
-use crate::search::{Method, Search, Task};
+use crate::search::{Cut, Method, Search, Task};
 use crate::target::{Criterion, Entry, Pair};
 use crate::{Binned, Branch, Grown, Node, Target, sample_features};
 
@@ -42,14 +40,14 @@ pub fn grow(binned: &Binned, target: &Target, growth: &Growth) -> Grown {
         spare: entries.clone(),
         nodes: Vec::new(),
     };
-    let mut search = Search::new(binned, *criterion, growth.features.len().min(growth.features_per_node));
+    let mut search = Search::new(binned, growth.features.len().min(growth.features_per_node));
     let root = grower.sprout(0..entries.len(), criterion.totals(entries), 0, growth.seed);
     let (mut buds, mut tasks): (Vec<_>, Vec<_>) = [root].into_iter().filter(|(_, task)| task.wanted).unzip();
     while !tasks.is_empty() {
         let cuts = search.best_cuts(&tasks, &grower.entries);
         let mut next = Vec::new();
-        for (index, task) in tasks.iter().enumerate().filter(|(_, task)| task.wanted) {
-            if let Some(children) = grower.split(&buds[index], task, cuts[index]) {
+        for (index, (task, cut)) in tasks.iter().zip(cuts).enumerate() {
+            if let Some(children) = cut.and_then(|cut| grower.split(&buds[index], task, cut)) {
                 schedule(children, task.kept.then_some(index), &mut next);
             }
         }
@@ -80,26 +78,22 @@ impl<'a> Grower<'a> {
     /// Adds a node, and plans its search.
     fn sprout(&mut self, range: Range<usize>, totals: Vec<Pair>, depth: usize, seed: u64) -> Shoot<'a> {
         let (rows, sums) = (range.len(), self.criterion.sums(&totals));
-        let wanted = depth < self.growth.max_depth
-            && rows >= self.growth.min_split.max(2)
-            && self.criterion.may_split(&self.entries[range.clone()], &sums);
+        let entries = &self.entries[range.clone()];
         let mut bud = Bud { node: self.nodes.len(), child_seeds: [0; 2] };
-        let mut features = Cow::Borrowed(self.growth.features);
-        if wanted && self.samples_features() {
+        let mut task = Task::new(self.binned, &self.criterion, range, totals, self.growth.features);
+        task.wanted = depth < self.growth.max_depth
+            && rows >= self.growth.min_split.max(2)
+            && self.criterion.may_split(entries, &sums);
+        if task.wanted && self.samples_features() {
             let mut generator = Generator::seed_from_u64(seed);
             bud.child_seeds = generator.random();
-            features = self.draw_features(&self.entries[range.clone()], &mut generator).into();
+            task.features = self.draw_features(entries, &mut generator).into();
+        } else if task.wanted && task.method == Method::Count && depth + 1 < self.growth.max_depth {
+            // For fewer rows, counting is as quick as subtracting. This also bounds the memory by the data's.
+            task.kept = rows > 2 * self.binned.layout.slots() * task.totals.len();
         }
-        // Only a node with more rows than sums keeps them, which bounds their memory by that of the data.
-        let slots = self.binned.layout.slots();
-        let kept = wanted
-            && !self.samples_features()
-            && depth + 1 < self.growth.max_depth
-            && rows > slots * totals.len();
-        let planes = totals.iter().filter(|&&total| total != 0).count();
-        let method = if !kept && rows * rows < 3 * slots * planes { Method::Pairwise } else { Method::Count };
         self.nodes.push(Node { rows, depth, sums, branch: None });
-        (bud, Task { entries: range, totals, features, method, wanted, kept })
+        (bud, task)
     }
 
     fn samples_features(&self) -> bool {
@@ -121,9 +115,6 @@ impl<'a> Grower<'a> {
     }
 
     fn split(&mut self, bud: &Bud, task: &Task, cut: Cut) -> Option<[Shoot<'a>; 2]> {
-        if !cut.exists() {
-            return None;
-        }
         let Range { start, end } = task.entries;
         let (middle, threshold) = self.partition(start..end, cut);
         let left = self.criterion.totals(&self.entries[start..middle]);

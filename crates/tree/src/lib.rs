@@ -18,6 +18,7 @@
 
 mod bins;
 mod block;
+mod cuts;
 mod ensemble;
 mod fitted;
 mod grow;

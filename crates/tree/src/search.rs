@@ -5,17 +5,26 @@ use std::borrow::Cow;
 use std::mem::take;
 use std::ops::Range;
 
-use ocellus_math::simd::Simd;
+use ocellus_math::simd::prelude::*;
+use ocellus_math::simd::{f32x16, i32x16};
 use ocellus_math::vectorized;
 use rayon::prelude::*;
 
 use crate::Binned;
+use crate::cuts::{AfterBins, AfterRows, MOST_PAIRWISE_ROWS, RowBins, Sums};
 use crate::histogram::{BUNDLE, Histogram};
-use crate::scan::{Cut, Cuts};
+use crate::scan::{Highest, Lowest, NO_CUT, Scorer, Visitor};
 use crate::target::{Criterion, Entry, Pair};
 
 /// A share of the work smaller than this many additions is not worth handing to another thread.
 const LEAST_SHARE: usize = 40_000;
+
+/// Rows whose bin is at most `bin` go left.
+#[derive(Clone, Copy)]
+pub struct Cut {
+    pub feature: u32,
+    pub bin: u32,
+}
 
 /// One node's part in a search.
 pub struct Task<'a> {
@@ -27,6 +36,7 @@ pub struct Task<'a> {
     pub wanted: bool,
     /// Whether the histogram is kept for the next depth.
     pub kept: bool,
+    scorer: Scorer,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -39,60 +49,63 @@ pub enum Method {
     Remainder(usize),
 }
 
+impl<'a> Task<'a> {
+    /// A task that is wanted, by the method that is quickest for it alone.
+    pub fn new(
+        binned: &Binned,
+        criterion: &Criterion,
+        entries: Range<usize>,
+        totals: Vec<Pair>,
+        features: &'a [u32],
+    ) -> Self {
+        let rows = entries.len();
+        let scorer = Scorer::new(criterion, &totals, rows);
+        let few = (1..=MOST_PAIRWISE_ROWS).contains(&rows)
+            && rows * rows < 2 * binned.layout.slots() * scorer.planes();
+        let method = if few { Method::Pairwise } else { Method::Count };
+        Self { entries, totals, features: features.into(), method, wanted: true, kept: false, scorer }
+    }
+}
+
 /// Searches depth after depth of one tree.
 pub struct Search<'a> {
     binned: &'a Binned,
-    criterion: Criterion,
     /// For each bundle of features, the histograms that the tasks of the last depth kept.
     kept: Vec<Vec<Histogram>>,
 }
 
-#[derive(Default)]
-struct Scratch {
-    histogram: Histogram,
-    cuts: Cuts,
-}
-
 impl<'a> Search<'a> {
     /// For tasks with at most so many `features`.
-    pub fn new(binned: &'a Binned, criterion: Criterion, features: usize) -> Self {
-        Self { binned, criterion, kept: (0..features.div_ceil(BUNDLE)).map(|_| Vec::new()).collect() }
+    pub fn new(binned: &'a Binned, features: usize) -> Self {
+        Self { binned, kept: (0..features.div_ceil(BUNDLE)).map(|_| Vec::new()).collect() }
     }
 
-    /// The best cut of each task; of equals, that of its earliest feature.
-    pub fn best_cuts(&mut self, tasks: &[Task], entries: &[Entry]) -> Vec<Cut> {
-        let bundles = self.cuts(tasks, entries);
-        let best = |task: usize| bundles.iter().flat_map(|cuts| cuts[task]).fold(Cut::NONE, Cut::or_better);
-        (0..tasks.len()).map(best).collect()
-    }
-
-    /// The best cut of each feature of a lone task that nothing follows.
-    pub fn cuts_by_feature(
-        binned: &Binned,
-        criterion: Criterion,
-        features: &[u32],
-        entries: &[Entry],
-    ) -> Vec<Cut> {
-        let task = Task {
-            entries: 0..entries.len(),
-            totals: criterion.totals(entries),
-            features: features.into(),
-            method: Method::Count,
-            wanted: true,
-            kept: false,
+    /// The best cut of each task; of equals, the lowest of the earliest feature.
+    pub fn best_cuts(&mut self, tasks: &[Task], entries: &[Entry]) -> Vec<Option<Cut>> {
+        let bundles = self.scores(tasks, entries);
+        let mut histogram = Histogram::default();
+        let best_cut = |(index, task): (usize, &Task)| {
+            let scores = bundles.iter().flat_map(|scores| scores[index]).enumerate();
+            let (position, score) =
+                scores.fold((0, NO_CUT), |best, next| if next.1 > best.1 { next } else { best });
+            let feature = *task.features.get(position).filter(|_| score > NO_CUT)?;
+            let level = Level { binned: self.binned, tasks, entries };
+            Some(Cut {
+                feature,
+                bin: vectorized!(simd => level.locate(simd, task, feature, score, &mut histogram)),
+            })
         };
-        let bundles = Search::new(binned, criterion, features.len()).cuts(&[task], entries);
-        bundles.iter().flat_map(|cuts| cuts[0]).take(features.len()).collect()
+        tasks.iter().enumerate().map(best_cut).collect()
     }
 
-    /// By bundle, then task, then feature.
-    fn cuts(&mut self, tasks: &[Task], entries: &[Entry]) -> Vec<Vec<[Cut; BUNDLE]>> {
-        let level = Level { binned: self.binned, criterion: self.criterion, tasks, entries };
+    /// The score of each feature's best cut: by bundle, then task, then feature.
+    pub fn scores(&mut self, tasks: &[Task], entries: &[Entry]) -> Vec<Vec<[f32; BUNDLE]>> {
+        let level = Level { binned: self.binned, tasks, entries };
         let work: usize = tasks.iter().map(|task| task.entries.len() + self.binned.layout.slots()).sum();
         (self.kept.par_iter_mut().enumerate())
             .with_min_len(LEAST_SHARE.div_ceil(BUNDLE * work.max(1)))
-            .map_init(Scratch::default, |scratch, (bundle, kept)| {
-                vectorized!(simd => level.search_bundle(simd, bundle, kept, scratch))
+            .map_init(Histogram::default, |histogram, (bundle, kept)| {
+                vectorized!(simd => level.score_bundle(simd, bundle, kept, histogram))
             })
             .collect()
     }
@@ -100,64 +113,97 @@ impl<'a> Search<'a> {
 
 struct Level<'a> {
     binned: &'a Binned,
-    criterion: Criterion,
     tasks: &'a [Task<'a>],
     entries: &'a [Entry],
 }
 
+/// Room for scans to work in.
+struct Scratch<S: Simd> {
+    bins: RowBins,
+    lefts: Vec<Sums<S>>,
+}
+
 impl Level<'_> {
     #[inline(always)]
-    fn search_bundle<S: Simd>(
+    fn score_bundle<S: Simd>(
         &self,
         simd: S,
         bundle: usize,
         kept: &mut Vec<Histogram>,
-        scratch: &mut Scratch,
-    ) -> Vec<[Cut; BUNDLE]> {
+        histogram: &mut Histogram,
+    ) -> Vec<[f32; BUNDLE]> {
         let mut parents = take(kept);
-        let mut found = vec![[Cut::NONE; BUNDLE]; self.tasks.len()];
+        let mut scratch = Scratch { bins: RowBins::default(), lefts: Vec::new() };
+        let mut scores = vec![[NO_CUT; BUNDLE]; self.tasks.len()];
         for (index, task) in self.tasks.iter().enumerate() {
             let features = task.features.chunks(BUNDLE).nth(bundle).unwrap_or_default();
-            let entries = &self.entries[task.entries.clone()];
             match task.method {
                 Method::Pairwise => {}
-                Method::Count => scratch.histogram.count(self.binned, features, task.totals.len(), entries),
+                Method::Count => self.count(task, features, histogram),
                 Method::Remainder(parent) => {
-                    let sibling =
-                        if self.tasks[index - 1].kept { &kept[index - 1] } else { &scratch.histogram };
-                    parents[parent].subtract(sibling);
-                    scratch.histogram = take(&mut parents[parent]);
+                    parents[parent].subtract(if self.tasks[index - 1].kept {
+                        &kept[index - 1]
+                    } else {
+                        histogram
+                    });
+                    *histogram = take(&mut parents[parent]);
                 }
             }
-            if task.wanted {
-                self.scan(simd, task, features, scratch, &mut found[index]);
+            for (position, &feature) in features.iter().enumerate().filter(|_| task.wanted) {
+                let mut highest = Highest(f32x16::splat(simd, NO_CUT));
+                self.scan(simd, task, feature, histogram.feature(position), &mut scratch, &mut highest);
+                scores[index][position] = highest.0.reduce_max();
             }
             if task.kept {
                 kept.resize_with(index, Histogram::default);
-                kept.push(take(&mut scratch.histogram));
+                kept.push(take(histogram));
             }
         }
-        found
+        scores
     }
 
+    /// The lowest bin whose cut has the `score` that a scan of `feature` gave.
+    #[inline(always)]
+    fn locate<S: Simd>(
+        &self,
+        simd: S,
+        task: &Task,
+        feature: u32,
+        score: f32,
+        histogram: &mut Histogram,
+    ) -> u32 {
+        if task.method != Method::Pairwise {
+            self.count(task, &[feature], histogram);
+        }
+        let mut scratch = Scratch { bins: RowBins::default(), lefts: Vec::new() };
+        let mut lowest = Lowest { score, bins: i32x16::splat(simd, i32::MAX) };
+        self.scan(simd, task, feature, histogram.feature(0), &mut scratch, &mut lowest);
+        lowest.bins.reduce_min() as u32
+    }
+
+    #[inline(always)]
+    fn count(&self, task: &Task, features: &[u32], histogram: &mut Histogram) {
+        histogram.count(self.binned, features, task.totals.len(), &self.entries[task.entries.clone()]);
+    }
+
+    /// A pairwise task has no use for `histogram`.
     #[inline(always)]
     fn scan<S: Simd>(
         &self,
         simd: S,
         task: &Task,
-        features: &[u32],
-        scratch: &mut Scratch,
-        found: &mut [Cut],
+        feature: u32,
+        histogram: &[Pair],
+        scratch: &mut Scratch<S>,
+        visitor: &mut impl Visitor<S>,
     ) {
-        let Scratch { histogram, cuts } = scratch;
-        let (layout, entries) = (self.binned.layout, &self.entries[task.entries.clone()]);
-        for (position, &feature) in features.iter().enumerate() {
-            if task.method == Method::Pairwise {
-                cuts.after_rows(simd, entries, self.binned.slots(feature), layout, task.totals.len());
-            } else {
-                cuts.after_bins(simd, histogram.feature(position, features.len()), layout, &task.totals);
-            }
-            found[position] = cuts.best(simd, feature, &self.criterion, &task.totals);
+        let layout = self.binned.layout;
+        if task.method == Method::Pairwise {
+            let entries = &self.entries[task.entries.clone()];
+            let cuts = AfterRows::new(simd, entries, self.binned.slots(feature), layout, &mut scratch.bins);
+            task.scorer.scan(simd, &cuts, &mut scratch.lefts, visitor);
+        } else {
+            task.scorer.scan(simd, &AfterBins::new(histogram, layout), &mut scratch.lefts, visitor);
         }
     }
 }

@@ -1,21 +1,26 @@
 //! The best stump, round after round, without searching features that cannot have caught up.
 //!
-//! A split's impurity, the rows' weight less its score, rises with each row's weight and scales with all
-//! of them. So if no weight has fallen below `r` times what it was, no feature's least impurity has
-//! either. A slow booster changes its weights so little that most features stay out of reach for long.
+//! With labels y as centred vectors, a split's score is Σ_sides |Σ w·y|² / Σ w, apart from a share of the
+//! total weight. When the weights go from w to w', the triangle and Cauchy-Schwarz inequalities give
+//!
+//! ```text
+//! √score' ≤ (√score + √Σ (w' - w)²/w) / √min(w'/w)
+//! ```
+//!
+//! for every split. A slow booster changes its weights so little that most features stay out of reach for long.
 
-use crate::scan::Cut;
-use crate::search::Search;
+use crate::histogram::BUNDLE;
+use crate::search::{Search, Task};
 use crate::{Binned, Grown, Growth, Target, grow};
 
-/// Floors are lowered by this share of the weight, which covers the rounding of rows and scores.
+/// Ceilings allow for this share of the weight, which covers the rounding of rows and scores.
 const SLACK: f64 = 1e-5;
 
 /// Grows the stumps that [`grow`] would, for targets of classes, or of `±weight` with no penalty.
 pub struct Stumps<'a> {
     binned: &'a Binned,
-    /// No split of a feature has a lower impurity than this.
-    floors: Vec<f64>,
+    /// The square root of a score that no split of each feature exceeds.
+    ceilings: Vec<f64>,
     weights: Vec<f32>,
     /// The features that came closest in the last round.
     favourites: Vec<u32>,
@@ -23,12 +28,8 @@ pub struct Stumps<'a> {
 
 impl<'a> Stumps<'a> {
     pub fn new(binned: &'a Binned) -> Self {
-        Self {
-            binned,
-            floors: vec![0.0; binned.features()],
-            weights: vec![0.0; binned.rows()],
-            favourites: Vec::new(),
-        }
+        let ceilings = vec![f64::INFINITY; binned.features()];
+        Self { binned, ceilings, weights: vec![0.0; binned.rows()], favourites: Vec::new() }
     }
 
     /// The best stump on any of `features`, which ascend. `weights` are those that `target` was made of.
@@ -36,34 +37,50 @@ impl<'a> Stumps<'a> {
         let total = self.reweigh(weights);
         let mut favourites = std::mem::take(&mut self.favourites);
         favourites.retain(|feature| features.binary_search(feature).is_ok());
-        let mut cuts = self.search(target, &favourites, total);
-        let to_beat = cuts.iter().map(|cut| total - cut.score).fold(f64::INFINITY, f64::min);
+        let mut scores = self.search(target, &favourites, total);
+        let to_beat = scores.iter().fold(0.0, |best, (score, _)| score.max(best)).sqrt();
         let in_reach =
-            |feature: &u32| self.floors[*feature as usize] <= to_beat && !favourites.contains(feature);
+            |feature: &u32| self.ceilings[*feature as usize] >= to_beat && !favourites.contains(feature);
         let rivals: Vec<_> = features.iter().copied().filter(in_reach).collect();
-        cuts.extend(self.search(target, &rivals, total));
-        cuts.sort_unstable_by(|a, b| b.score.total_cmp(&a.score).then(a.feature.cmp(&b.feature)));
-        self.favourites = cuts.iter().take(crate::histogram::BUNDLE).map(|cut| cut.feature).collect();
-        grow(self.binned, target, &Growth::new(1, &self.favourites[..cuts.len().min(1)]))
+        scores.extend(self.search(target, &rivals, total));
+        scores.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+        self.favourites = scores.iter().take(BUNDLE).map(|(_, feature)| *feature).collect();
+        grow(self.binned, target, &Growth::new(1, &self.favourites[..scores.len().min(1)]))
     }
 
-    /// Lowers the floors to suit new weights, and gives their total.
+    /// Raises the ceilings to suit new weights, and gives their total.
     fn reweigh(&mut self, weights: &[f32]) -> f64 {
-        let ratios = weights.iter().zip(&self.weights).map(|(new, old)| new / old);
-        let least = ratios.fold(1.0, |least, ratio| if ratio < least { ratio } else { least });
-        // The quotient may have been rounded up.
-        let factor = f64::from(least) * (1.0 - f64::from(f32::EPSILON));
-        self.floors.iter_mut().for_each(|floor| *floor *= factor);
+        let (mut total, mut distance, mut least) = (0.0, 0.0, 1.0);
+        for (&new, &old) in weights.iter().zip(&self.weights).filter(|(new, old)| **new > 0.0 || **old > 0.0)
+        {
+            let (new, old) = (f64::from(new), f64::from(old));
+            let ratio = new / old;
+            total += new;
+            distance += (new - old) * (ratio - 1.0);
+            least = if ratio < least { ratio } else { least };
+        }
+        let (step, factor) = (distance.sqrt(), f64::sqrt(least).recip());
+        self.ceilings.iter_mut().for_each(|ceiling| *ceiling = (*ceiling + step) * factor);
         self.weights.copy_from_slice(weights);
-        weights.iter().map(|&weight| f64::from(weight)).sum()
+        total
     }
 
-    fn search(&mut self, target: &Target, features: &[u32], total: f64) -> Vec<Cut> {
-        let cuts = Search::cuts_by_feature(self.binned, target.criterion, features, &target.entries);
-        for cut in &cuts {
-            self.floors[cut.feature as usize] =
-                if cut.exists() { total * (1.0 - SLACK) - cut.score } else { 0.0 };
+    /// Each feature with its best score, which also becomes its ceiling.
+    fn search(
+        &mut self,
+        Target { entries, criterion }: &Target,
+        features: &[u32],
+        total: f64,
+    ) -> Vec<(f64, u32)> {
+        let task = Task::new(self.binned, criterion, 0..entries.len(), criterion.totals(entries), features);
+        let bundles = Search::new(self.binned, features.len()).scores(&[task], entries);
+        let centred = |score: f32| criterion.centred_score(score, total);
+        let scores: Vec<_> =
+            bundles.iter().flat_map(|scores| scores[0]).map(centred).zip(features.iter().copied()).collect();
+        for &(score, feature) in &scores {
+            self.ceilings[feature as usize] =
+                if score.is_finite() { (score.max(0.0) + SLACK * total).sqrt() } else { f64::INFINITY };
         }
-        cuts
+        scores
     }
 }

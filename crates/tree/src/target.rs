@@ -143,6 +143,16 @@ impl Criterion {
         }
     }
 
+    /// A score from a scan in the caller's units, less what classes score by their total `weight` alone.
+    pub fn centred_score(&self, score: f32, weight: f64) -> f64 {
+        match *self {
+            Self::Newton { gradient_unit, hessian_unit, .. } => {
+                f64::from(score) * gradient_unit * gradient_unit / hessian_unit
+            }
+            Self::Gini { classes, unit, .. } => f64::from(score) * unit - weight / classes as f64,
+        }
+    }
+
     /// Whether a split is worth making. Gini's takes even one that gains nothing, as the next may gain.
     pub fn accepts(&self, gain: f64, parent: &[f64]) -> bool {
         match self {
