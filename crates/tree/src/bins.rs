@@ -4,7 +4,8 @@ use ndarray::{ArrayView2, Axis};
 use ocellus_core::{Error, Result};
 use rayon::prelude::*;
 
-use crate::{LANES, Tree};
+use crate::LANES;
+use crate::slots::{Layout, Slots, Table};
 
 pub const MOST_BINS: usize = 1 << 16;
 
@@ -14,23 +15,17 @@ const STRIP: usize = 32;
 /// Training rows with each value replaced by its bin. A feature with no more distinct values than
 /// bins loses nothing; any other gets bins that hold about equally many rows.
 pub struct Binned {
-    columns: Vec<Column>,
-    rows: usize,
+    pub(crate) table: Table,
     pub(crate) layout: Layout,
+    /// By feature, the lowest and highest value in each bin.
+    ranges: Vec<Vec<[f32; 2]>>,
+    rows: usize,
 }
 
+/// One feature, binned.
 struct Column {
-    /// Each row's bin, as its slot in the [`Layout`].
-    slots: Vec<u16>,
-    /// The lowest and highest value in each bin.
+    bins: Vec<u16>,
     ranges: Vec<[f32; 2]>,
-}
-
-/// Where bins lie in a histogram of `steps` vectors. Each lane holds a run of consecutive bins, so
-/// that running sums add whole vectors and never cross lanes.
-#[derive(Clone, Copy)]
-pub(crate) struct Layout {
-    pub steps: usize,
 }
 
 impl Binned {
@@ -49,15 +44,10 @@ impl Binned {
         bin: impl Fn(&[T]) -> Column + Sync,
     ) -> Self {
         let strips = rows.axis_chunks_iter(Axis(1), STRIP).into_par_iter();
-        let mut columns: Vec<_> =
-            strips.flat_map_iter(|strip| columns_of(strip).into_iter().map(|values| bin(&values))).collect();
-        let bins = columns.iter().map(|column| column.ranges.len()).fold(1, usize::max);
-        let layout = Layout { steps: bins.div_ceil(LANES) };
-        let slots: Vec<_> = (0..bins).map(|bin| layout.slot(bin)).collect();
-        columns.par_iter_mut().for_each(|column| {
-            column.slots.iter_mut().for_each(|bin| *bin = slots[usize::from(*bin)]);
-        });
-        Self { columns, rows: rows.nrows(), layout }
+        let columns = strips.flat_map_iter(|strip| columns_of(strip).into_iter().map(|values| bin(&values)));
+        let (bins, ranges): (Vec<_>, Vec<_>) = columns.map(|column| (column.bins, column.ranges)).unzip();
+        let layout = Layout { steps: ranges.iter().map(Vec::len).fold(1, usize::max).div_ceil(LANES) };
+        Self { table: Table::new(bins, rows.nrows(), layout), layout, ranges, rows: rows.nrows() }
     }
 
     pub fn rows(&self) -> usize {
@@ -65,41 +55,26 @@ impl Binned {
     }
 
     pub fn features(&self) -> usize {
-        self.columns.len()
+        self.ranges.len()
     }
 
     pub fn all_features(&self) -> Vec<u32> {
         (0..self.features() as u32).collect()
     }
 
-    /// The leaf that each row reaches, whether or not the tree was grown on it.
-    pub fn leaves(&self, tree: &Tree) -> Vec<u32> {
-        let cuts: Vec<_> = (tree.splits.iter())
-            .map(|split| {
-                let column = &self.columns[split.feature as usize];
-                (
-                    &column.slots,
-                    column.ranges.partition_point(|[lowest, _]| *lowest <= split.threshold) as u32,
-                )
-            })
-            .collect();
-        let leaf = |row: usize| {
-            tree.descend(|split| {
-                let (slots, first_right) = cuts[split];
-                self.layout.bin(slots[row]) >= first_right
-            })
-        };
-        (0..self.rows).into_par_iter().with_min_len(4096).map(|row| leaf(row) as u32).collect()
+    #[inline(always)]
+    pub(crate) fn slots(&self, feature: u32) -> Slots<'_> {
+        self.table.column(feature, self.rows)
     }
 
-    #[inline]
-    pub(crate) fn slots(&self, feature: u32) -> &[u16] {
-        &self.columns[feature as usize].slots[..self.rows]
+    /// How many bins begin at or below `threshold`.
+    pub(crate) fn bins_up_to(&self, feature: u32, threshold: f32) -> u32 {
+        self.ranges[feature as usize].partition_point(|[lowest, _]| *lowest <= threshold) as u32
     }
 
     /// The value midway between two bins.
     pub(crate) fn threshold(&self, feature: u32, left: u32, right: u32) -> f32 {
-        let ranges = &self.columns[feature as usize].ranges;
+        let ranges = &self.ranges[feature as usize];
         let (below, above) = (ranges[left as usize][1], ranges[right as usize][0]);
         // Neighbouring floats have nothing between them.
         Some(below.midpoint(above)).filter(|middle| *middle < above).unwrap_or(below)
@@ -129,12 +104,12 @@ impl Column {
         let runs = || sorted.chunk_by(|a, b| a >> 32 == b >> 32);
         let row = |item: u64| item as u32 as usize;
         let mut filling = Filling::new(values.len(), runs().count(), max_bins);
-        let mut slots = vec![0; values.len()];
+        let mut bins = vec![0; values.len()];
         for run in runs() {
             let bin = filling.place(values[row(run[0])], run.len());
-            run.iter().for_each(|&item| slots[row(item)] = bin);
+            run.iter().for_each(|&item| bins[row(item)] = bin);
         }
-        Self { slots, ranges: filling.ranges }
+        Self { bins, ranges: filling.ranges }
     }
 
     fn of_bytes(values: &[u8], max_bins: usize) -> Self {
@@ -144,7 +119,7 @@ impl Column {
         let mut filling = Filling::new(values.len(), present().count(), max_bins);
         let mut bins = [0; 256];
         present().for_each(|value| bins[value] = filling.place(value as f32, counts[value]));
-        Self { slots: values.iter().map(|&value| bins[usize::from(value)]).collect(), ranges: filling.ranges }
+        Self { bins: values.iter().map(|&value| bins[usize::from(value)]).collect(), ranges: filling.ranges }
     }
 }
 
@@ -186,23 +161,6 @@ impl Filling {
     }
 }
 
-impl Layout {
-    #[inline]
-    pub fn slots(self) -> usize {
-        self.steps * LANES
-    }
-
-    fn slot(self, bin: usize) -> u16 {
-        (bin % self.steps * LANES + bin / self.steps) as u16
-    }
-
-    #[inline]
-    pub fn bin(self, slot: u16) -> u32 {
-        let (slot, lanes) = (u32::from(slot), LANES as u32);
-        slot % lanes * self.steps as u32 + slot / lanes
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -210,7 +168,7 @@ mod tests {
     #[test]
     fn few_distinct_values_get_a_bin_each() {
         let column = Column::of_floats(&[2.0, -0.0, -1.5, 0.0, 2.0, 2.0, 2.0, 2.0], 3);
-        assert_eq!(column.slots, [2, 1, 0, 1, 2, 2, 2, 2]);
+        assert_eq!(column.bins, [2, 1, 0, 1, 2, 2, 2, 2]);
     }
 
     #[test]

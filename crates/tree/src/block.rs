@@ -6,14 +6,11 @@ use ndarray::ArrayView2;
 use ocellus_math::simd::prelude::*;
 use ocellus_math::simd::{f32x16, u32x16};
 
+use crate::tree::BROADCAST_SPLITS;
 use crate::{LANES, Tree};
 
 pub const BLOCK_ROWS: usize = VECTORS * LANES;
 const VECTORS: usize = 4;
-
-/// The first splits of a tree are each tried on all rows, which beats following each row's own path
-/// until few of the rows reach a split.
-const BROADCAST_SPLITS: usize = 63;
 
 /// Up to [`BLOCK_ROWS`] rows, feature by feature.
 #[derive(Default)]

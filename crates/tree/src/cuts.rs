@@ -4,7 +4,7 @@ use ocellus_math::simd::i32x16;
 use ocellus_math::simd::prelude::*;
 
 use crate::LANES;
-use crate::bins::Layout;
+use crate::slots::{Layout, Slots};
 use crate::target::{Entry, Pair, unpack};
 
 /// The most rows that [`AfterRows`] takes.
@@ -104,14 +104,14 @@ impl<'a> AfterRows<'a> {
     pub fn new<S: Simd>(
         simd: S,
         entries: &'a [Entry],
-        slots: &[u16],
+        slots: Slots,
         layout: Layout,
         bins: &'a mut RowBins,
     ) -> Self {
         let bins = &mut bins[..entries.len().div_ceil(LANES)];
         i32x16::splat(simd, i32::MAX).store_array(&mut bins[bins.len() - 1]);
         for (bin, entry) in bins.as_flattened_mut().iter_mut().zip(entries) {
-            *bin = layout.bin(slots[entry.row as usize]) as i32;
+            *bin = layout.bin(slots.of(entry.row)) as i32;
         }
         Self { entries, bins }
     }

@@ -105,7 +105,7 @@ impl<'a> Grower<'a> {
         let all = self.growth.features;
         let varies = |feature: &u32| {
             let slots = self.binned.slots(*feature);
-            entries.iter().any(|entry| slots[entry.row as usize] != slots[entries[0].row as usize])
+            entries.iter().any(|entry| slots.of(entry.row) != slots.of(entries[0].row))
         };
         let drawn = sample_features(all, self.growth.features_per_node, generator);
         if drawn.iter().any(varies) {
@@ -143,7 +143,7 @@ impl<'a> Grower<'a> {
         let (mut below, mut above) = (u32::MAX, u32::MAX);
         for index in 0..entries.len() {
             let entry = entries[index];
-            let bin = layout.bin(slots[entry.row as usize]);
+            let bin = layout.bin(slots.of(entry.row));
             (entries[lefts], self.spare[rights]) = (entry, entry);
             lefts += usize::from(bin <= cut.bin);
             rights += usize::from(bin > cut.bin);

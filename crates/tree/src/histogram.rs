@@ -3,12 +3,16 @@
 use std::array::from_fn;
 
 use crate::Binned;
+use crate::slots::{Table, column};
 use crate::target::{Entry, Pair};
 
 /// Features are counted this many at a time: they share the loads of a row, and their additions overlap.
 pub const BUNDLE: usize = 4;
 
 const CACHE_LINE: usize = 64;
+
+/// The bytes of sums that stay in a core's nearest cache while rows stream through it.
+const FIRST_CACHE: usize = 24 << 10;
 
 /// Pairs by feature of a bundle, then plane, then slot.
 #[derive(Default)]
@@ -27,15 +31,16 @@ impl Histogram {
         self.buffer.clear();
         self.buffer.reserve(length + CACHE_LINE / size_of::<Pair>());
         self.start = self.buffer.as_ptr().addr().wrapping_neg() % CACHE_LINE / size_of::<Pair>();
-        self.buffer.resize(self.start + length, 0);
-        let sums = &mut self.buffer[self.start..];
-        match *features {
-            [a, b, c, d] if planes == 1 => add::<_, false>(sums, binned, [a, b, c, d], entries),
-            [a, b, c, d] => add::<_, true>(sums, binned, [a, b, c, d], entries),
-            [a, b, c] => add::<_, true>(sums, binned, [a, b, c], entries),
-            [a, b] => add::<_, true>(sums, binned, [a, b], entries),
-            [a] => add::<_, true>(sums, binned, [a], entries),
-            _ => {}
+        self.buffer.resize(self.start, 0);
+        let fits_cache = length * size_of::<Pair>() <= FIRST_CACHE;
+        for features in features.chunks(if fits_cache { BUNDLE } else { BUNDLE / 2 }) {
+            let first = self.buffer.len();
+            self.buffer.resize(first + features.len() * self.per_feature, 0);
+            let counter = Counter { entries, rows: binned.rows(), slots: binned.layout.slots() };
+            match &binned.table {
+                Table::Narrow(table) => counter.add(&mut self.buffer[first..], table, features),
+                Table::Wide(table) => counter.add(&mut self.buffer[first..], table, features),
+            }
         }
     }
 
@@ -55,22 +60,42 @@ impl Histogram {
     }
 }
 
-/// Not inlined, so that the loop that most of training is spent in has the registers to itself.
-#[inline(never)]
-fn add<const N: usize, const PLANES: bool>(
-    sums: &mut [Pair],
-    binned: &Binned,
-    features: [u32; N],
-    entries: &[Entry],
-) {
-    let (length, slots) = (sums.len() / N, binned.layout.slots());
-    let mut parts = sums.chunks_exact_mut(length);
-    let mut parts: [_; N] = from_fn(|_| &mut parts.next().unwrap_or_default()[..length]);
-    let columns: [_; N] = from_fn(|position| binned.slots(features[position]));
-    for &Entry { row, plane, pair } in entries {
-        let start = if PLANES { plane as usize * slots } else { 0 };
-        for (part, column) in parts.iter_mut().zip(columns) {
-            part[start + usize::from(column[row as usize])] += pair;
+#[derive(Clone, Copy)]
+struct Counter<'a> {
+    entries: &'a [Entry],
+    rows: usize,
+    slots: usize,
+}
+
+impl Counter<'_> {
+    fn add<T: Copy + Into<usize>>(self, sums: &mut [Pair], table: &[T], features: &[u32]) {
+        match (features, sums.len() == features.len() * self.slots) {
+            (&[a, b, c, d], true) => self.add_to::<_, _, false>(sums, table, [a, b, c, d]),
+            (&[a, b], true) => self.add_to::<_, _, false>(sums, table, [a, b]),
+            (&[a, b, c, d], _) => self.add_to::<_, _, true>(sums, table, [a, b, c, d]),
+            (&[a, b, c], _) => self.add_to::<_, _, true>(sums, table, [a, b, c]),
+            (&[a, b], _) => self.add_to::<_, _, true>(sums, table, [a, b]),
+            _ => self.add_to::<_, _, true>(sums, table, [features[0]]),
+        }
+    }
+
+    /// Not inlined, so that the loop that most of training is spent in has the registers to itself.
+    #[inline(never)]
+    fn add_to<T: Copy + Into<usize>, const N: usize, const PLANES: bool>(
+        self,
+        sums: &mut [Pair],
+        table: &[T],
+        features: [u32; N],
+    ) {
+        let length = sums.len() / N;
+        let mut parts = sums.chunks_exact_mut(length);
+        let mut parts: [_; N] = from_fn(|_| &mut parts.next().unwrap_or_default()[..length]);
+        let columns: [_; N] = from_fn(|position| column(table, features[position], self.rows));
+        for &Entry { row, plane, pair } in self.entries {
+            let start = if PLANES { plane as usize * self.slots } else { 0 };
+            for (part, column) in parts.iter_mut().zip(columns) {
+                part[start + column[row as usize].into()] += pair;
+            }
         }
     }
 }

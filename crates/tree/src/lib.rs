@@ -24,10 +24,12 @@ mod fitted;
 mod grow;
 mod grown;
 mod histogram;
+mod route;
 mod sampling;
 mod scan;
 mod search;
 mod sharing;
+mod slots;
 mod stumps;
 mod target;
 #[cfg(test)]

@@ -2,6 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+/// When many rows go down a tree, its first splits are each tried on all of them. That beats following
+/// each row's own path, until few of the rows reach a split.
+pub(crate) const BROADCAST_SPLITS: usize = 63;
+
 /// Nodes are numbered splits first, each after its parent, and then leaves: with `n` splits, node
 /// `n + i` is leaf `i` of `n + 1`. A tree without splits is one leaf.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -25,14 +29,9 @@ impl Tree {
     /// The leaf of one row, given its `value` of a feature.
     #[inline]
     pub fn leaf(&self, value: impl Fn(usize) -> f32) -> usize {
-        self.descend(|split| value(self.splits[split].feature as usize) > self.splits[split].threshold)
-    }
-
-    #[inline]
-    pub(crate) fn descend(&self, goes_right: impl Fn(usize) -> bool) -> usize {
         let mut node = 0;
         while let Some(split) = self.splits.get(node) {
-            node = split.children[usize::from(goes_right(node))] as usize;
+            node = split.children[usize::from(value(split.feature as usize) > split.threshold)] as usize;
         }
         node - self.splits.len()
     }
