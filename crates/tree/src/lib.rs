@@ -24,6 +24,8 @@ mod fitted;
 mod grow;
 mod grown;
 mod histogram;
+#[cfg(test)]
+mod peer_tests;
 mod route;
 mod sampling;
 mod scan;
