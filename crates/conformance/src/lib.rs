@@ -1,7 +1,9 @@
 //! The tests that every family has to pass. Call [`check`] from a test; it panics with what is wrong.
 
+mod fixture;
 mod problem;
 
+pub use fixture::Fixture;
 use ndarray::s;
 use ocellus_core::{ClassId, Family, Params, Scores, most_probable, params, probabilities};
 use problem::Problem;

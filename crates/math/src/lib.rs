@@ -5,6 +5,7 @@
 
 mod distances;
 mod gram;
+mod lines;
 mod panels;
 mod product;
 mod vector;
@@ -12,6 +13,7 @@ mod vector;
 pub use distances::SquaredDistances;
 pub use fearless_simd as simd;
 pub use gram::Gram;
+pub use lines::{add_combination, dots, row_slices};
 pub use panels::Panels;
 pub use product::product;
 pub use vector::{Aligned, add_scaled, dot, exp_scaled};

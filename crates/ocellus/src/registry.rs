@@ -6,6 +6,7 @@ use ocellus_core::Registry;
 pub fn registry() -> Registry {
     let registry = Registry::default()
         .with_family(ocellus_svm::Svm::default())
+        .with_family(ocellus_logistic::Logistic)
         .with_family(ocellus_adaboost::AdaBoost)
         .with_family(ocellus_boosting::Boosting)
         .with_family(ocellus_forest::Forest);

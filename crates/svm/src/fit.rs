@@ -3,11 +3,10 @@
 use itertools::Itertools;
 use ocellus_artifact::Floats;
 use ocellus_core::{Result, Training};
-use ocellus_math::add_scaled;
+use ocellus_math::{add_scaled, row_slices};
 use rayon::prelude::*;
 
 use crate::kernel::{Kernel, Kernels, Linear, Tuned};
-use crate::measure::slices;
 use crate::model::{Machine, Saved, Support};
 use crate::pairs;
 use crate::params::{Settings, Spread};
@@ -19,10 +18,10 @@ pub fn fit(kernels: &Kernels, settings: &Settings, train: &Training) -> Result<M
     let kernel =
         Tuned { kernel: kernels.find(&settings.kernel)?, coefficients: settings.coefficients(scale) };
     let table = Table::new(kernel.kernel.measure(), train, &[], &centre);
-    let problem = Problem { rows: slices(train.rows), weights: train.weights, table: &table, kernel };
+    let problem = Problem { rows: row_slices(train.rows), weights: train.weights, table: &table, kernel };
     let solutions: Vec<_> = solve_pairs(&problem, &[settings.c])?.into_iter().flatten().collect();
 
-    let (rows, coefficients) = (slices(train.rows), problem.kernel.coefficients);
+    let (rows, coefficients) = (row_slices(train.rows), problem.kernel.coefficients);
     let classes = table.members.iter().enumerate();
     let terms: Vec<_> =
         classes.map(|(class, members)| terms(class, train.classes, members, &solutions)).collect();

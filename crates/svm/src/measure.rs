@@ -1,6 +1,5 @@
 //! Dot products and distances between blocks of rows.
 
-use ndarray::ArrayView2;
 use ocellus_math::{Panels, SquaredDistances};
 
 /// What a [`Kernel`](crate::Kernel) needs to know about two rows.
@@ -64,10 +63,4 @@ impl Columns {
             }
         }
     }
-}
-
-/// The rows of a matrix in standard layout.
-pub fn slices(rows: ArrayView2<'_, f32>) -> Vec<&[f32]> {
-    let (values, length) = (rows.to_slice().expect("rows are in standard layout"), rows.ncols());
-    (0..rows.nrows()).map(|row| &values[row * length..][..length]).collect()
 }

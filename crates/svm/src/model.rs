@@ -3,12 +3,12 @@
 use ndarray::{Array2, ArrayView2, Axis};
 use ocellus_artifact::{Floats, pack, unpack};
 use ocellus_core::{Error, Explanation, Model, Part, Result, Scores};
-use ocellus_math::{Panels, dot};
+use ocellus_math::{Panels, dot, row_slices};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::kernel::{Kernels, Tuned};
-use crate::measure::{Columns, slices};
+use crate::measure::Columns;
 use crate::{Coefficients, NAME, pairs};
 
 const VERSION: u32 = 1;
@@ -60,7 +60,7 @@ impl Machine {
             let vectors = ArrayView2::from_shape((support.count, centre.len()), &support.vectors.0).ok()?;
             ArrayView2::from_shape((opponents, support.count), &support.beta.0).ok()?;
             let block = |vectors| Columns::new(kernel.kernel.measure(), vectors, centre);
-            Some(slices(vectors).chunks(BLOCK).map(block).collect())
+            Some(row_slices(vectors).chunks(BLOCK).map(block).collect())
         };
         let blocks: Option<_> = saved.supports.iter().map(lay_out).collect();
         let blocks = blocks.filter(|_| saved.biases.len() == classes * opponents / 2).ok_or_else(damaged)?;
@@ -101,7 +101,7 @@ impl Model for Machine {
         let mut scores = Scores::zeros((rows.nrows(), classes));
         let batches = scores.axis_chunks_iter_mut(Axis(0), batch).into_par_iter();
         batches.zip(rows.axis_chunks_iter(Axis(0), batch)).try_for_each(|(mut scores, rows)| {
-            let margins = self.margins(&slices(rows.as_standard_layout().view()));
+            let margins = self.margins(&row_slices(rows.as_standard_layout().view()));
             scores.assign(&pairs::scores(margins.view(), classes));
             self.kernel.check_finite(&margins)
         })?;

@@ -3,12 +3,11 @@
 use itertools::Itertools;
 use ndarray::{Array2, Array3, Axis};
 use ocellus_core::{Fold, Params, Result, Sink, Training};
-use ocellus_math::add_scaled;
+use ocellus_math::{add_scaled, row_slices};
 use rayon::prelude::*;
 
 use crate::fit::solve_pairs;
 use crate::kernel::{Kernels, Tuned};
-use crate::measure::slices;
 use crate::params::{Settings, Spread};
 use crate::path::{Problem, Solution};
 use crate::table::{Table, pick};
@@ -26,7 +25,7 @@ impl Tables {
         let train = Training { memory: fold.train.memory / measures.len().max(1), ..fold.train };
         let Spread { mean, scale } = Spread::of(train.rows);
         let held_out = fold.held_out.as_standard_layout();
-        let table = |measure| Table::new(measure, &train, &slices(held_out.view()), &mean);
+        let table = |measure| Table::new(measure, &train, &row_slices(held_out.view()), &mean);
         Ok(Self { tables: measures.into_iter().map(table).collect(), scale })
     }
 
@@ -60,7 +59,7 @@ pub fn sweep(
     let kernel =
         Tuned { kernel: kernels.find(&first.kernel)?, coefficients: first.coefficients(tables.scale) };
     let table = tables.find(kernel.kernel.measure());
-    let problem = Problem { rows: slices(fold.train.rows), weights: fold.train.weights, table, kernel };
+    let problem = Problem { rows: row_slices(fold.train.rows), weights: fold.train.weights, table, kernel };
 
     let rising = group.iter().map(|settings| settings.c).enumerate().sorted_by(|a, b| a.1.total_cmp(&b.1));
     let (positions, costs): (Vec<_>, Vec<_>) = rising.unzip();

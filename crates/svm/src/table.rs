@@ -7,12 +7,12 @@ use std::iter::repeat_n;
 use std::sync::Arc;
 
 use ocellus_core::{ProblemSize, Training};
-use ocellus_math::Panels;
+use ocellus_math::{Panels, row_slices};
 use rayon::prelude::*;
 
 use crate::Measure;
 use crate::cache::{Cache, Line};
-use crate::measure::{Columns, slices};
+use crate::measure::Columns;
 
 /// The cache grows no further, whatever the budget.
 const MOST_CACHE_BYTES: usize = 2 << 30;
@@ -41,7 +41,7 @@ pub fn bytes(size: ProblemSize, budget: usize) -> (usize, usize) {
 
 impl Table {
     pub fn new(measure: Measure, train: &Training, held_out: &[&[f32]], centre: &[f32]) -> Self {
-        let rows = slices(train.rows);
+        let rows = row_slices(train.rows);
         let mut members = vec![Vec::new(); train.classes];
         train.labels.iter().enumerate().for_each(|(row, label)| members[label.index()].push(row));
         let block = |rows: &[&[f32]]| (Columns::new(measure, rows, centre), rows.len());

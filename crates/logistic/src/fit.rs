@@ -1,0 +1,68 @@
+//! One candidate to one model.
+
+use ndarray::{Array1, Array2, ArrayView2};
+use ocellus_artifact::Floats;
+use ocellus_core::{Result, Training};
+
+use crate::descent::descend;
+use crate::lbfgs::Lbfgs;
+use crate::linear::Linear;
+use crate::loss::Loss;
+use crate::model::{Regression, overflow};
+use crate::newton::Newton;
+use crate::params::{Settings, Solver};
+
+/// A solver stops when a step promises less than this share of the objective.
+const TOLERANCE: f64 = 1e-8;
+
+pub fn fit(settings: &Settings, train: &Training) -> Result<Regression> {
+    Fitter::new(train, &Loss::new(train), TOLERANCE).fit(settings)
+}
+
+/// Fits candidates in turn, each from the solution of the last that used the same solver.
+pub struct Fitter<'a> {
+    rows: ArrayView2<'a, f32>,
+    classes: usize,
+    loss: &'a Loss<'a>,
+    tolerance: f64,
+    lbfgs: Option<Lbfgs<'a>>,
+    newton: Option<Newton<'a>>,
+}
+
+impl<'a> Fitter<'a> {
+    pub fn new(train: &'a Training, loss: &'a Loss, tolerance: f64) -> Self {
+        Self { rows: train.rows.view(), classes: train.classes, loss, tolerance, lbfgs: None, newton: None }
+    }
+
+    pub fn fit(&mut self, settings: &Settings) -> Result<Regression> {
+        let (rows, loss) = (self.rows, self.loss);
+        let (linear, costs) = if loss.outputs() == 0 {
+            (Linear { weights: Array2::zeros((0, rows.ncols())), bias: Array1::zeros(0) }, Vec::new())
+        } else if settings.solver == Solver::Descent {
+            descend(rows, loss, settings)
+        } else {
+            (self.minimise(settings)?, Vec::new())
+        };
+        if !linear.weights.iter().chain(&linear.bias).all(|value| value.is_finite()) {
+            return Err(overflow());
+        }
+        Ok(Regression {
+            classes: self.classes,
+            features: rows.ncols(),
+            outputs: loss.classes.clone(),
+            reference: loss.reference,
+            weights: Floats(linear.weights.iter().copied().collect()),
+            bias: linear.bias.to_vec(),
+            costs,
+        })
+    }
+
+    fn minimise(&mut self, settings: &Settings) -> Result<Linear> {
+        if !settings.is_smooth() {
+            let newton = self.newton.get_or_insert_with(|| Newton::new(self.rows, self.loss));
+            return Ok(newton.minimise(settings.penalty(), self.tolerance));
+        }
+        let lbfgs = self.lbfgs.take().map_or_else(|| Lbfgs::new(self.rows, self.loss), Ok)?;
+        self.lbfgs.insert(lbfgs).minimise(settings.penalty().l2, self.tolerance)
+    }
+}
