@@ -2,6 +2,7 @@
 
 mod face_study;
 mod pretrained;
+mod learners;
 
 use anyhow::Result;
 
@@ -17,6 +18,11 @@ pub const BENCH: &[Job] = &[
     ("search-svm-boxes", |rig| face_study::kernel_search(rig, "svm", "boxes", 15.0)),
     ("search-laplacian-pixels", |rig| face_study::kernel_search(rig, "laplacian", "pixels", 15.0)),
     ("pretrained", pretrained::training),
+    ("svm-small", |rig| learners::svm(rig, "2000")),
+    ("svm-large", |rig| learners::svm(rig, "20000")),
+    ("logistic-penalties", learners::penalties),
+    ("logistic-path", learners::path),
+    ("logistic-descent", learners::descent),
 ];
 
 #[rustfmt::skip]

@@ -28,7 +28,9 @@ fn descent() -> Fixture<Curve> {
 }
 
 fn weights(model: &dyn Model) -> Vec<f32> {
-    let Explanation::FeatureMaps { maps, .. } = &model.explain()[1] else { panic!("the weights come second") };
+    let Explanation::FeatureMaps { maps, .. } = &model.explain()[1] else {
+        panic!("the weights come second")
+    };
     maps.concat()
 }
 
@@ -53,7 +55,9 @@ fn conforms() {
 
 #[test]
 fn auto_reaches_the_minimum_with_the_same_zeros_at_any_offset() {
-    for (mut fixture, offset) in [0.0, 8.0].into_iter().flat_map(|offset| minima().into_iter().map(move |it| (it, offset))) {
+    for (mut fixture, offset) in
+        [0.0, 8.0].into_iter().flat_map(|offset| minima().into_iter().map(move |it| (it, offset)))
+    {
         fixture.rows += offset;
         for Minimum { params, objective: least, used } in &fixture.cases {
             let title = format!("{params} on {:?} at {offset}", fixture.rows.dim());
@@ -78,7 +82,10 @@ fn descent_follows_numpy_on_pixels_and_on_other_values() {
 
 #[test]
 fn clipping_bounds_the_cost_of_a_wild_descent() {
-    let costs = costs(&params! { "solver": "descent", "learning_rate": 1e4, "iterations": 20 }, &descent().training());
+    let costs = costs(
+        &params! { "solver": "descent", "learning_rate": 1e4, "iterations": 20 },
+        &descent().training(),
+    );
     assert!(costs.iter().any(|&cost| cost > 5.0) && costs.iter().all(|&cost| cost <= -1e-10_f64.ln()));
 }
 

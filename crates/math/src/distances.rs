@@ -4,7 +4,9 @@
 //! the rate of `f32`. The products are exact, so these are true distances between the rounded rows. They
 //! differ from those between the given rows by about 2e-5 · |x − z| · |x − centre|, at any length.
 
-use crate::{Panels, dot, vectorized};
+use ndarray::Array2;
+
+use crate::{Panels, dot, row_slices, vectorized};
 
 /// Vectors that are laid out for rows to be measured against.
 pub struct SquaredDistances {
@@ -12,6 +14,12 @@ pub struct SquaredDistances {
     centre: Vec<f32>,
     steps: Vec<f32>,
     norms: Vec<f32>,
+}
+
+/// Rows that are ready to be measured against any vectors with the same centre.
+pub struct RoundedRows {
+    pairs: Array2<f32>,
+    roundings: Vec<Rounding>,
 }
 
 /// What turns a rounded row's integers back into lengths.
@@ -30,17 +38,21 @@ impl SquaredDistances {
         Self { panels, centre: centre.to_vec(), steps, norms }
     }
 
+    pub fn round(&self, rows: &[&[f32]]) -> RoundedRows {
+        let mut pairs = Array2::zeros((rows.len(), self.centre.len().div_ceil(2)));
+        let lines = pairs.outer_iter_mut().filter_map(|line| line.into_slice());
+        let roundings = rows.iter().zip(lines).map(|(row, line)| round(row, &self.centre, line)).collect();
+        RoundedRows { pairs, roundings }
+    }
+
     /// Sets `results[i][j]`, which starts at zero, to the squared distance from row `i` to vector `j`, on
     /// the calling thread. It depends on no other row or vector, and equal ones are exactly 0 apart.
-    pub fn measure(&self, rows: &[&[f32]], results: &mut [&mut [f32]]) {
+    pub fn measure(&self, rows: &RoundedRows, results: &mut [&mut [f32]]) {
         /// A distance below this share of the norms is what `f32` lost in the subtraction.
         const NOISE: f32 = 5e-7;
 
-        let mut rounded = vec![vec![0.0; self.centre.len().div_ceil(2)]; rows.len()];
-        let roundings: Vec<_> =
-            rows.iter().zip(&mut rounded).map(|(row, pairs)| round(row, &self.centre, pairs)).collect();
-        self.panels.add_paired_dots(&rounded.iter().map(Vec::as_slice).collect::<Vec<_>>(), results);
-        vectorized!(_ => for (results, row) in results.iter_mut().zip(roundings) {
+        self.panels.add_paired_dots(&row_slices(rows.pairs.view()), results);
+        vectorized!(_ => for (results, row) in results.iter_mut().zip(&rows.roundings) {
             for ((result, step), norm) in results.iter_mut().zip(&self.steps).zip(&self.norms) {
                 let distance = (row.norm + norm) - 2.0 * (row.step * step * *result);
                 *result = if distance < NOISE * (row.norm + norm) { 0.0 } else { distance };
@@ -83,7 +95,8 @@ mod tests {
 
     fn distances(row: &[f32], vectors: &[&[f32]], centre: f32) -> Vec<f32> {
         let mut results = vec![0.0; vectors.len()];
-        SquaredDistances::new(vectors, &vec![centre; row.len()]).measure(&[row], &mut [&mut results]);
+        let vectors = SquaredDistances::new(vectors, &vec![centre; row.len()]);
+        vectors.measure(&vectors.round(&[row]), &mut [&mut results]);
         results
     }
 

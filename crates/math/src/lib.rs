@@ -10,7 +10,7 @@ mod panels;
 mod product;
 mod vector;
 
-pub use distances::SquaredDistances;
+pub use distances::{RoundedRows, SquaredDistances};
 pub use fearless_simd as simd;
 pub use gram::Gram;
 pub use lines::{add_combination, dots, row_slices};

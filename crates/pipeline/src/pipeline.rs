@@ -134,7 +134,9 @@ impl Pipeline {
             Some(data) => data.check().map_err(|error| error.under("data"))?,
             None if file.models.is_empty() => {}
             None => {
-                return Err(Error::new("the models have no data").remedy("add a table [data] with a `source`"));
+                return Err(
+                    Error::new("the models have no data").remedy("add a table [data] with a `source`")
+                );
             }
         }
         file.scans.iter().try_for_each(|(name, scan)| {

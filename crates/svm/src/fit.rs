@@ -18,7 +18,13 @@ pub fn fit(kernels: &Kernels, settings: &Settings, train: &Training) -> Result<M
     let kernel =
         Tuned { kernel: kernels.find(&settings.kernel)?, coefficients: settings.coefficients(scale) };
     let table = Table::new(kernel.kernel.measure(), train, &[], &centre);
-    let problem = Problem { rows: row_slices(train.rows), weights: train.weights, table: &table, kernel };
+    let problem = Problem {
+        rows: row_slices(train.rows),
+        weights: train.weights,
+        table: &table,
+        kernel,
+        tolerance: path::TOLERANCE,
+    };
     let solutions: Vec<_> = solve_pairs(&problem, &[settings.c])?.into_iter().flatten().collect();
 
     let (rows, coefficients) = (row_slices(train.rows), problem.kernel.coefficients);

@@ -1,6 +1,8 @@
 //! Dot products and distances between blocks of rows.
 
-use ocellus_math::{Panels, SquaredDistances};
+use std::cell::OnceCell;
+
+use ocellus_math::{Panels, RoundedRows, SquaredDistances};
 
 /// What a [`Kernel`](crate::Kernel) needs to know about two rows.
 #[derive(Clone, Copy, Debug)]
@@ -33,6 +35,18 @@ pub enum Columns {
     Custom { function: fn(&[f32], &[f32]) -> f32, rows: Vec<Vec<f32>> },
 }
 
+/// Rows to measure, which are prepared once for all columns with the same centre.
+pub struct Batch<'a> {
+    rows: &'a [&'a [f32]],
+    rounded: OnceCell<RoundedRows>,
+}
+
+impl<'a> Batch<'a> {
+    pub fn new(rows: &'a [&'a [f32]]) -> Self {
+        Self { rows, rounded: OnceCell::new() }
+    }
+}
+
 impl Columns {
     /// `centre` is the mean training row.
     pub fn new(measure: Measure, rows: &[&[f32]], centre: &[f32]) -> Self {
@@ -48,10 +62,12 @@ impl Columns {
     }
 
     /// Fills `results`, which start at zero, with a line of measures for each row. Uses no other thread.
-    pub fn measure(&self, rows: &[&[f32]], results: &mut [&mut [f32]]) {
+    pub fn measure(&self, Batch { rows, rounded }: &Batch, results: &mut [&mut [f32]]) {
         match self {
             Self::Dot(panels) => panels.add_dots(rows, results),
-            Self::SquaredDistance(distances) => distances.measure(rows, results),
+            Self::SquaredDistance(distances) => {
+                distances.measure(rounded.get_or_init(|| distances.round(rows)), results)
+            }
             Self::L1Distance(panels) => panels.add_l1_distances(rows, results),
             Self::Custom { function, rows: columns } => {
                 for (row, results) in rows.iter().zip(results) {

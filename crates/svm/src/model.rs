@@ -8,12 +8,12 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::kernel::{Kernels, Tuned};
-use crate::measure::Columns;
+use crate::measure::{Batch, Columns};
 use crate::{Coefficients, NAME, pairs};
 
 const VERSION: u32 = 1;
 /// Support vectors are scored this many at a time, so that a batch's measures stay in the cache.
-const BLOCK: usize = 1024;
+const BLOCK: usize = 512;
 
 pub struct Machine {
     saved: Saved,
@@ -71,13 +71,13 @@ impl Machine {
     fn margins(&self, rows: &[&[f32]]) -> Array2<f32> {
         let Saved { supports, biases, .. } = &self.saved;
         let mut margins = Array2::from_shape_fn((biases.len(), rows.len()), |(pair, _)| biases[pair]);
-        let (mut measures, mut values) = (Vec::new(), [0.0; BLOCK]);
+        let (batch, mut measures, mut values) = (Batch::new(rows), Vec::new(), [0.0; BLOCK]);
         for (class, (support, blocks)) in supports.iter().zip(&self.blocks).enumerate() {
             for (columns, start) in blocks.iter().zip((0..).step_by(BLOCK)) {
                 let values = &mut values[..BLOCK.min(support.count - start)];
                 measures.clear();
                 measures.resize(rows.len() * values.len(), 0.0);
-                columns.measure(rows, &mut measures.chunks_mut(values.len()).collect::<Vec<_>>());
+                columns.measure(&batch, &mut measures.chunks_mut(values.len()).collect::<Vec<_>>());
                 for (row, measures) in measures.chunks(values.len()).enumerate() {
                     self.kernel.apply(measures, values);
                     let factors = support.beta.0.chunks(support.count);

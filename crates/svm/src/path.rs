@@ -16,7 +16,7 @@ use crate::table::{Table, pick};
 use crate::working_set::{self, extremes, most_violating};
 
 /// The gap at which a problem counts as solved; libsvm's default.
-const TOLERANCE: f64 = 1e-3;
+pub const TOLERANCE: f64 = 1e-3;
 /// The most rows whose whole kernel matrix is formed.
 const MOST_WHOLE_ROWS: usize = 3072;
 
@@ -26,6 +26,8 @@ pub struct Problem<'a> {
     pub weights: &'a [f32],
     pub table: &'a Table,
     pub kernel: Tuned,
+    /// The gap at which a decomposed problem counts as solved.
+    pub tolerance: f64,
 }
 
 /// A pair's margin is `bias + Σ β·K(row, x)`.
@@ -120,10 +122,11 @@ impl<'a> Dual<'a> {
     }
 
     fn solve_in_parts(&mut self) -> Result<()> {
+        let tolerance = self.problem.tolerance;
         let (mut kept, mut steps) = (Vec::new(), 0);
         while steps < self.most_steps() {
             let (highest, lowest) = extremes(&self.variables, &self.gradient);
-            if highest - lowest < TOLERANCE {
+            if highest - lowest < tolerance {
                 break;
             }
             // Rows stay for a second round, or successive sets would undo each other's work.
@@ -131,7 +134,7 @@ impl<'a> Dual<'a> {
                 most_violating(&self.variables, &self.gradient, &kept, working_set::SIZE - kept.len());
             let mut set = [kept.as_slice(), &fresh].concat();
             set.sort_unstable();
-            match self.improve(&set, (0.1 * (highest - lowest)).max(0.5 * TOLERANCE))? {
+            match self.improve(&set, (0.1 * (highest - lowest)).max(0.5 * tolerance))? {
                 0 => break,
                 taken => steps += taken,
             }

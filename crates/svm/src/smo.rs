@@ -12,6 +12,7 @@
 
 use ocellus_math::simd::prelude::*;
 use ocellus_math::{Aligned, vectorized};
+use rayon::prelude::*;
 
 /// Stands in for a curvature of zero, as between equal rows.
 const LEAST_CURVATURE: f32 = 1e-12;
@@ -47,7 +48,6 @@ pub struct Gram {
 impl Gram {
     /// `fill` is given each row's position and its line.
     pub fn new(size: usize, fill: impl Fn(usize, &mut [f32]) + Sync) -> Self {
-        use rayon::prelude::*;
         let stride = size.next_multiple_of(Aligned::LANES);
         let mut values = Aligned::filled(size * stride, 0.0);
         let lines = values.par_chunks_mut(stride).enumerate().with_min_len(64);

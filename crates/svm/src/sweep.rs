@@ -13,6 +13,9 @@ use crate::path::{Problem, Solution};
 use crate::table::{Table, pick};
 use crate::{Measure, pairs, working_set};
 
+/// The last digits of a large problem take a quarter of its time, and hardly ever change a held-out label.
+const TOLERANCE: f64 = 5e-3;
+
 /// What all groups of one fold share.
 pub struct Tables {
     tables: Vec<Table>,
@@ -59,7 +62,13 @@ pub fn sweep(
     let kernel =
         Tuned { kernel: kernels.find(&first.kernel)?, coefficients: first.coefficients(tables.scale) };
     let table = tables.find(kernel.kernel.measure());
-    let problem = Problem { rows: row_slices(fold.train.rows), weights: fold.train.weights, table, kernel };
+    let problem = Problem {
+        rows: row_slices(fold.train.rows),
+        weights: fold.train.weights,
+        table,
+        kernel,
+        tolerance: TOLERANCE,
+    };
 
     let rising = group.iter().map(|settings| settings.c).enumerate().sorted_by(|a, b| a.1.total_cmp(&b.1));
     let (positions, costs): (Vec<_>, Vec<_>) = rising.unzip();

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use crate::Measure;
 use crate::cache::{Cache, Line};
-use crate::measure::Columns;
+use crate::measure::{Batch, Columns};
 
 /// The cache grows no further, whatever the budget.
 const MOST_CACHE_BYTES: usize = 2 << 30;
@@ -114,6 +114,6 @@ pub fn pick<T: Copy>(items: &[T], positions: &[usize]) -> Vec<T> {
 
 fn compute((columns, width): &(Columns, usize), rows: &[&[f32]]) -> Vec<Line> {
     let mut lines: Vec<Line> = rows.iter().map(|_| repeat_n(0.0, *width).collect()).collect();
-    columns.measure(rows, &mut lines.iter_mut().filter_map(Arc::get_mut).collect::<Vec<_>>());
+    columns.measure(&Batch::new(rows), &mut lines.iter_mut().filter_map(Arc::get_mut).collect::<Vec<_>>());
     lines
 }
