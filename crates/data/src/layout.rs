@@ -92,7 +92,7 @@ impl Layout {
 }
 
 /// The folders that hold each split's classes, training first. A `train` beside `bus` and `car` is a class.
-fn split_homes(top: Tree<'_>) -> Option<Vec<(Split, Tree<'_>)>> {
+fn split_homes<'a>(top: Tree<'a>) -> Option<Vec<(Split, Tree<'a>)>> {
     let mut splits: Vec<_> =
         top.folders().into_iter().filter_map(|(name, tree)| Some((Split::named(name)?, tree))).collect();
     splits.sort_by_key(|&(split, _)| split);
@@ -100,7 +100,11 @@ fn split_homes(top: Tree<'_>) -> Option<Vec<(Split, Tree<'_>)>> {
         return None;
     };
     let classes: BTreeSet<_> = train.unwrapped(&BTreeSet::new()).folders().into_keys().collect();
-    Some(splits.into_iter().map(|(split, tree)| (split, tree.unwrapped(&classes))).collect())
+    let home = |tree: Tree<'a>| {
+        let inner = tree.unwrapped(&classes);
+        if inner.folders().keys().any(|name| classes.contains(name)) { inner } else { tree }
+    };
+    Some(splits.into_iter().map(|(split, tree)| (split, home(tree))).collect())
 }
 
 /// The pictures below one folder, in byte order. The folder's path is the first `prefix` bytes of each.

@@ -16,6 +16,8 @@ mod shelved;
 mod source;
 mod survey;
 mod table;
+#[cfg(test)]
+mod tests;
 mod warp;
 
 pub use assemble::assemble;

@@ -88,50 +88,64 @@ fn interpolate(picture: &Picture, map: Affine, to: Shape) -> Picture {
 
 fn bilinear<T: Blend, const CHANNELS: usize>(values: &[T], from: Shape, map: Affine, to: Shape) -> Vec<T> {
     let (pixels, _) = values.as_chunks::<CHANNELS>();
-    let mut result = Vec::with_capacity(to.width * to.height);
-    for row in 0..to.height {
-        // Positions run in fixed point, from the middle of the first pixel.
-        let fixed = |value: f32| (value * 65536.0).round() as i64;
-        let start = map.at(0.5, row as f32 + 0.5).map(|value| fixed(value - 0.5));
-        let step = map.0.map(|[across, ..]| fixed(across));
-        result.extend((0..to.width as i64).map(|column| {
-            let (left, right, across) = neighbours(start[0] + column * step[0], from.width);
-            let (top, bottom, down) = neighbours(start[1] + column * step[1], from.height);
-            let [top, bottom] = [top, bottom]
-                .map(|row| [&pixels[row * from.width + left], &pixels[row * from.width + right]]);
-            std::array::from_fn::<T, CHANNELS, _>(|c| {
-                T::blend([top[0][c], top[1][c], bottom[0][c], bottom[1][c]], across, down)
-            })
-        }));
+    // Positions run in fixed point, from the middle of the first pixel.
+    let fixed = |value: f32| (value * 65536.0) as i64;
+    let [step_x, step_y] = map.0.map(|[across, ..]| fixed(across));
+    let mut result = vec![[T::default(); CHANNELS]; to.width * to.height];
+    for (row, line) in result.chunks_exact_mut(to.width).enumerate() {
+        let [mut x, mut y] = map.at(0.5, row as f32 + 0.5).map(|value| fixed(value - 0.5));
+        for pixel in line {
+            let ((left, right, across), (top, bottom, down)) =
+                (neighbours(x, from.width), neighbours(y, from.height));
+            let at = |column: usize, row: usize| &pixels[row * from.width + column];
+            T::blend(
+                [at(left, top), at(right, top), at(left, bottom), at(right, bottom)],
+                across,
+                down,
+                pixel,
+            );
+            (x, y) = (x.wrapping_add(step_x), y.wrapping_add(step_y));
+        }
     }
     result.into_flattened()
 }
 
-/// The pixels on either side of a position in 65,536ths, and the weight of the second in 256ths.
+/// The pixels on either side of a position in 65,536ths, and the weight of the second in 64ths.
 #[inline(always)]
 fn neighbours(position: i64, side: usize) -> (usize, usize, u32) {
-    let position = (position + 128).max(0).min((side as i64 - 1) << 16) as usize;
-    (position >> 16, ((position >> 16) + 1).min(side - 1), (position >> 8) as u32 & 255)
+    let position = position.wrapping_add(512).max(0).min((side as i64 - 1) << 16) as usize;
+    (position >> 16, ((position >> 16) + 1).min(side - 1), (position >> 10) as u32 & 63)
 }
 
-trait Blend: Copy {
-    /// Mixes four neighbours, in reading order, with weights in 256ths.
-    fn blend(corners: [Self; 4], across: u32, down: u32) -> Self;
+trait Blend: Copy + Default {
+    /// Mixes four neighbours, in reading order, with weights in 64ths.
+    fn blend<const N: usize>(corners: [&[Self; N]; 4], across: u32, down: u32, pixel: &mut [Self; N]);
 }
 
 impl Blend for u8 {
+    /// The channels are mixed at once, each in 21 bits of one word.
     #[inline(always)]
-    fn blend(corners: [Self; 4], across: u32, down: u32) -> Self {
-        let mix = |a: u32, b: u32, weight: u32| a * (256 - weight) + b * weight;
-        let [a, b, c, d] = corners.map(u32::from);
-        ((mix(mix(a, b, across), mix(c, d, across), down) + 0x8000) >> 16) as u8
+    fn blend<const N: usize>([a, b, c, d]: [&[Self; N]; 4], across: u32, down: u32, pixel: &mut [Self; N]) {
+        let pack = |pixel: &[u8; N]| {
+            (0..N).fold(0, |word, channel| word | u64::from(pixel[channel]) << (21 * channel))
+        };
+        let mix = |a: u64, b: u64, weight: u32| {
+            (a << 6).wrapping_add(b.wrapping_sub(a).wrapping_mul(weight.into()))
+        };
+        let word =
+            mix(mix(pack(a), pack(b), across), mix(pack(c), pack(d), across), down) + (pack(&[1; N]) << 11);
+        for (channel, value) in pixel.iter_mut().enumerate() {
+            *value = (word >> (21 * channel + 12)) as u8;
+        }
     }
 }
 
 impl Blend for f32 {
     #[inline(always)]
-    fn blend([a, b, c, d]: [Self; 4], across: u32, down: u32) -> Self {
-        let mix = |a: f32, b: f32, weight: u32| a + (b - a) * (weight as f32 / 256.0);
-        mix(mix(a, b, across), mix(c, d, across), down)
+    fn blend<const N: usize>([a, b, c, d]: [&[Self; N]; 4], across: u32, down: u32, pixel: &mut [Self; N]) {
+        let mix = |a: f32, b: f32, weight: u32| a + (b - a) * (weight as f32 / 64.0);
+        for (channel, value) in pixel.iter_mut().enumerate() {
+            *value = mix(mix(a[channel], b[channel], across), mix(c[channel], d[channel], across), down);
+        }
     }
 }

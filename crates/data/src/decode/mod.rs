@@ -1,5 +1,6 @@
 //! Bytes to a picture as a viewer shows it. The format is told from the content, never from the name.
 
+pub(crate) mod coarse;
 mod convert;
 mod heif;
 mod jpeg;
@@ -17,7 +18,7 @@ use crate::resize::Region;
 pub(crate) const MOST_PIXELS: usize = 1 << 28;
 
 /// Tells apart what differing builds made of the same bytes.
-pub(crate) const DECODER: (u32, bool) = (1, cfg!(feature = "heic"));
+pub(crate) const DECODER: (u32, bool) = (2, cfg!(feature = "heic"));
 
 /// A picture that may have been decoded at reduced scale.
 pub(crate) struct Decoded {
@@ -91,7 +92,10 @@ fn open(bytes: &[u8], format: ImageFormat) -> Result<(impl ImageDecoder, Orienta
     limits.max_alloc = Some(8 * MOST_PIXELS as u64);
     reader.limits(limits);
     let mut decoder = reader.into_decoder().map_err(|error| damaged(format, error))?;
-    let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
+    // Some programs leave JPEG's prefix on the EXIF of other formats.
+    let exif = decoder.exif_metadata().ok().flatten().unwrap_or_default();
+    let prefixed = exif.strip_prefix(b"Exif\0\0").and_then(Orientation::from_exif_chunk);
+    let orientation = prefixed.or_else(|| decoder.orientation().ok()).unwrap_or(Orientation::NoTransforms);
     let (width, height) = decoder.dimensions();
     let stored = checked_shape(width as usize, height as usize, decoder.color_type().has_color())?;
     Ok((decoder, orientation, upright(stored, orientation)))

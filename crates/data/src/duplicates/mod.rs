@@ -23,9 +23,12 @@ pub fn find_copies(fingerprints: &[&Fingerprint]) -> Partition {
     copies.join_equal(fingerprints.iter().map(Some));
     let distinct: Vec<usize> =
         (0..fingerprints.len()).filter(|&index| copies.leader(index) == index).collect();
+    let mut sizes = vec![1; fingerprints.len()];
     for (_, a, b) in resemblances(fingerprints, &distinct) {
-        // The closest pairs come first, and leaders must match too, so that small steps form no long chain.
-        if fingerprints[copies.leader(a)].distance(fingerprints[copies.leader(b)]) <= 1.5 {
+        let (a, b) = (copies.leader(a), copies.leader(b));
+        // The closest pairs come first. Leaders must be alike too, and sets stay small, so no long chain forms.
+        if a != b && sizes[a] + sizes[b] <= CROWD + 1 && fingerprints[a].distance(fingerprints[b]) <= 1.5 {
+            sizes[a.min(b)] = sizes[a] + sizes[b];
             copies.join(a, b);
         }
     }
