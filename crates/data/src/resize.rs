@@ -2,8 +2,9 @@
 
 use std::cell::RefCell;
 
-use fast_image_resize::images::{Image, ImageRef};
-use fast_image_resize::{FilterType, PixelType, ResizeAlg, ResizeOptions, Resizer};
+use fast_image_resize::images::{TypedImage, TypedImageRef};
+use fast_image_resize::pixels::{F32, F32x3, U8, U8x3};
+use fast_image_resize::{FilterType, PixelTrait, ResizeAlg, ResizeOptions, Resizer};
 use ocellus_core::{Picture, Pixels, Shape};
 
 /// Pillow's bicubic filter.
@@ -68,30 +69,33 @@ pub(crate) fn resample(
     let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(filter));
     // Rounding must not push the region over the edge.
     let options = options.crop(x, y, width.min(from.width as f64 - x), height.min(from.height as f64 - y));
-    let run = |input: &[u8], output: &mut [u8], [gray, rgb]: [PixelType; 2]| {
-        let kind = if from.channels == 1 { gray } else { rgb };
-        let input = ImageRef::new(from.width as u32, from.height as u32, input, kind);
-        let output = Image::from_slice_u8(to.width as u32, to.height as u32, output, kind);
-        let (input, mut output) = input.ok().zip(output.ok()).expect("pictures fill their shapes");
-        RESIZER
-            .with_borrow_mut(|resizer| resizer.resize(&input, &mut output, &options))
-            .expect("the region is inside");
-    };
     match &picture.pixels {
         Pixels::Bytes(input) => {
             let mut output = vec![0; to.values()];
-            run(input, &mut output, [PixelType::U8, PixelType::U8x3]);
+            let run = if from.channels == 1 { convolve::<U8> } else { convolve::<U8x3> };
+            run((input, from), (&mut output, to), &options);
             Picture::from_bytes(to, output)
         }
         Pixels::Floats(input) => {
             let mut output = vec![0.0_f32; to.values()];
-            run(
-                bytemuck::cast_slice(input),
-                bytemuck::cast_slice_mut(&mut output),
-                [PixelType::F32, PixelType::F32x3],
-            );
+            let run = if from.channels == 1 { convolve::<F32> } else { convolve::<F32x3> };
+            run((bytemuck::cast_slice(input), from), (bytemuck::cast_slice_mut(&mut output), to), &options);
             output.iter_mut().for_each(|value| *value = value.clamp(0.0, 1.0));
             Picture::from_floats(to, output)
         }
     }
+}
+
+/// Typed, so that the library's code is compiled for our four kinds of pixel only.
+fn convolve<P: PixelTrait>(
+    (input, from): (&[u8], Shape),
+    (output, to): (&mut [u8], Shape),
+    options: &ResizeOptions,
+) {
+    let input = TypedImageRef::<P>::from_buffer(from.width as u32, from.height as u32, input);
+    let output = TypedImage::<P>::from_buffer(to.width as u32, to.height as u32, output);
+    let (input, mut output) = input.ok().zip(output.ok()).expect("pictures fill their shapes");
+    RESIZER
+        .with_borrow_mut(|resizer| resizer.resize_typed(&input, &mut output, options))
+        .expect("the region is inside");
 }

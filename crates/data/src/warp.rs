@@ -87,7 +87,6 @@ fn interpolate(picture: &Picture, map: Affine, to: Shape) -> Picture {
 }
 
 fn bilinear<T: Blend, const CHANNELS: usize>(values: &[T], from: Shape, map: Affine, to: Shape) -> Vec<T> {
-    let (pixels, _) = values.as_chunks::<CHANNELS>();
     // Positions run in fixed point, from the middle of the first pixel.
     let fixed = |value: f32| (value * 65536.0) as i64;
     let [step_x, step_y] = map.0.map(|[across, ..]| fixed(across));
@@ -95,57 +94,79 @@ fn bilinear<T: Blend, const CHANNELS: usize>(values: &[T], from: Shape, map: Aff
     for (row, line) in result.chunks_exact_mut(to.width).enumerate() {
         let [mut x, mut y] = map.at(0.5, row as f32 + 0.5).map(|value| fixed(value - 0.5));
         for pixel in line {
-            let ((left, right, across), (top, bottom, down)) =
-                (neighbours(x, from.width), neighbours(y, from.height));
-            let at = |column: usize, row: usize| &pixels[row * from.width + column];
-            T::blend(
-                [at(left, top), at(right, top), at(left, bottom), at(right, bottom)],
-                across,
-                down,
-                pixel,
-            );
+            let ((left, across), (top, down)) = (locate(x, from.width), locate(y, from.height));
+            let start = (top * from.width + left) * CHANNELS;
+            T::blend(values, [start, start + from.width * CHANNELS], across, down, pixel);
             (x, y) = (x.wrapping_add(step_x), y.wrapping_add(step_y));
         }
     }
     result.into_flattened()
 }
 
-/// The pixels on either side of a position in 65,536ths, and the weight of the second in 64ths.
+/// The pixel at or before a position in 65,536ths, and the weight of the next one in 256ths.
 #[inline(always)]
-fn neighbours(position: i64, side: usize) -> (usize, usize, u32) {
-    let position = position.wrapping_add(512).max(0).min((side as i64 - 1) << 16) as usize;
-    (position >> 16, ((position >> 16) + 1).min(side - 1), (position >> 10) as u32 & 63)
+fn locate(position: i64, side: usize) -> (usize, u32) {
+    let position = position.wrapping_add(128).max(0).min((side as i64 - 1) << 16) as usize;
+    (position >> 16, (position >> 8) as u32 & 255)
 }
 
 trait Blend: Copy + Default {
-    /// Mixes four neighbours, in reading order, with weights in 64ths.
-    fn blend<const N: usize>(corners: [&[Self; N]; 4], across: u32, down: u32, pixel: &mut [Self; N]);
+    /// Mixes the two pixels at each of the `starts`. One that lies beyond an edge has no weight.
+    fn blend<const N: usize>(
+        values: &[Self],
+        starts: [usize; 2],
+        across: u32,
+        down: u32,
+        pixel: &mut [Self; N],
+    );
 }
 
 impl Blend for u8 {
-    /// The channels are mixed at once, each in 21 bits of one word.
+    /// The two rows are mixed four bytes at a time, each in 16 bits of one word.
     #[inline(always)]
-    fn blend<const N: usize>([a, b, c, d]: [&[Self; N]; 4], across: u32, down: u32, pixel: &mut [Self; N]) {
-        let pack = |pixel: &[u8; N]| {
-            (0..N).fold(0, |word, channel| word | u64::from(pixel[channel]) << (21 * channel))
-        };
+    fn blend<const N: usize>(
+        values: &[Self],
+        starts: [usize; 2],
+        across: u32,
+        down: u32,
+        pixel: &mut [Self; N],
+    ) {
+        const EVEN: u64 = 0x00ff_00ff_00ff_00ff;
         let mix = |a: u64, b: u64, weight: u32| {
-            (a << 6).wrapping_add(b.wrapping_sub(a).wrapping_mul(weight.into()))
+            (a << 8).wrapping_add(b.wrapping_sub(a).wrapping_mul(weight.into()))
         };
-        let word =
-            mix(mix(pack(a), pack(b), across), mix(pack(c), pack(d), across), down) + (pack(&[1; N]) << 11);
+        let (top, bottom) = (word_at(values, starts[0]), word_at(values, starts[1]));
+        let mixed = [mix(top & EVEN, bottom & EVEN, down), mix(top >> 8 & EVEN, bottom >> 8 & EVEN, down)];
+        let byte = |index: usize| mixed[index % 2] >> (16 * (index / 2)) & 0xffff;
         for (channel, value) in pixel.iter_mut().enumerate() {
-            *value = (word >> (21 * channel + 12)) as u8;
+            *value = ((mix(byte(channel), byte(channel + N), across) + 0x8000) >> 16) as u8;
         }
+    }
+}
+
+/// Eight bytes, with zeros beyond the end.
+#[inline(always)]
+fn word_at(bytes: &[u8], start: usize) -> u64 {
+    match bytes.get(start..start + 8).and_then(<[u8]>::first_chunk) {
+        Some(&word) => u64::from_le_bytes(word),
+        None => bytes.iter().skip(start).rfold(0, |word, &byte| word << 8 | u64::from(byte)),
     }
 }
 
 impl Blend for f32 {
     #[inline(always)]
-    fn blend<const N: usize>([a, b, c, d]: [&[Self; N]; 4], across: u32, down: u32, pixel: &mut [Self; N]) {
-        let mix = |a: f32, b: f32, weight: u32| a + (b - a) * (weight as f32 / 64.0);
+    fn blend<const N: usize>(
+        values: &[Self],
+        starts: [usize; 2],
+        across: u32,
+        down: u32,
+        pixel: &mut [Self; N],
+    ) {
+        let mix = |a: f32, b: f32, weight: u32| a + (b - a) * (weight as f32 / 256.0);
+        let at = |index: usize| values.get(index).copied().unwrap_or_default();
+        let row = |start: usize| mix(at(start), at(start + N), across);
         for (channel, value) in pixel.iter_mut().enumerate() {
-            *value = mix(mix(a[channel], b[channel], across), mix(c[channel], d[channel], across), down);
+            *value = mix(row(starts[0] + channel), row(starts[1] + channel), down);
         }
     }
 }

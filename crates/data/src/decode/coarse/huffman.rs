@@ -83,6 +83,11 @@ impl WaveCode {
         };
         Self { strides: std::array::from_fn(stride), code }
     }
+
+    #[inline(always)]
+    fn stride(&self, window: u64) -> Stride {
+        self.strides[(window >> (64 - STRIDE_BITS)) as usize]
+    }
 }
 
 fn places_of(symbol: u8) -> u8 {
@@ -93,16 +98,23 @@ fn places_of(symbol: u8) -> u8 {
 pub struct Bits<'a> {
     data: &'a [u8],
     position: usize,
+    /// At least 57 bits from the position on, at the top.
+    window: u64,
+    /// At least 26 of the same bits. They come from the last window, so a lookup need not wait for memory.
+    head: u64,
 }
 
 impl<'a> Bits<'a> {
     pub fn new(data: &'a [u8]) -> Self {
-        Self { data, position: 0 }
+        let mut bits = Self { data, position: 0, window: 0, head: 0 };
+        bits.finish_byte();
+        bits
     }
 
     /// Moves to the start of the next byte, and says which that is.
     pub fn finish_byte(&mut self) -> usize {
-        self.position = self.position.next_multiple_of(8);
+        self.advance((self.position.next_multiple_of(8) - self.position) as u8);
+        self.head = self.window;
         self.position / 8
     }
 
@@ -128,18 +140,15 @@ impl<'a> Bits<'a> {
     /// Steps over the rest of a block, from `place` on.
     #[inline(always)]
     pub fn skip_waves(&mut self, waves: &WaveCode, mut place: usize) -> Option<()> {
-        let stride_at = |window: u64| waves.strides[(window >> (64 - STRIDE_BITS)) as usize];
         while place < PLACES {
-            let mut window = self.window();
-            let mut stride = stride_at(window);
+            let mut stride = waves.stride(self.head);
             while place + usize::from(stride.places) < PLACES {
                 place += usize::from(stride.places);
-                self.position += usize::from(stride.bits);
-                // The old window still holds the next stride, so its lookup does not wait for the new one.
-                (stride, window) = (stride_at(window << stride.bits), self.window());
+                self.advance(stride.bits);
+                stride = waves.stride(self.head);
             }
             if place + usize::from(stride.places ^ ENDS_BLOCK) < PLACES {
-                self.position += usize::from(stride.bits);
+                self.advance(stride.bits);
                 return Some(());
             }
             // A long code, or a block that runs to its last place and so has no mark at its end.
@@ -151,22 +160,20 @@ impl<'a> Bits<'a> {
     /// A symbol, and the signed value that follows it.
     #[inline(always)]
     fn coded_value(&mut self, code: &Code) -> Option<(u8, i32)> {
-        let window = self.window();
-        let (length, symbol) = code.symbol(window)?;
-        let size = symbol & 15;
-        self.position += usize::from(length + size);
-        let after = window << length;
+        let (length, symbol) = code.symbol(self.head)?;
+        let (size, after) = (symbol & 15, self.window << length);
+        self.advance(length + size);
         let magnitude = (after >> 1 >> (63 - size)) as i32;
         // A leading 0 bit marks a negative value.
         let is_negative = !(after as i64 >> 63) as i32;
         Some((symbol, magnitude - (is_negative & ((1 << size) - 1))))
     }
 
-    /// At least 57 bits from the position on, at the top.
     #[inline(always)]
-    fn window(&self) -> u64 {
-        let bytes =
-            self.data.get(self.position / 8..self.position / 8 + 8).and_then(|bytes| bytes.first_chunk());
-        bytes.map_or(0, |&bytes| u64::from_be_bytes(bytes) << (self.position % 8))
+    fn advance(&mut self, bits: u8) {
+        self.head = self.window << bits;
+        self.position += usize::from(bits);
+        let bytes = self.data.get(self.position / 8..self.position / 8 + 8).and_then(<[u8]>::first_chunk);
+        self.window = bytes.map_or(0, |&bytes| u64::from_be_bytes(bytes) << (self.position % 8));
     }
 }

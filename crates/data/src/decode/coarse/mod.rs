@@ -107,36 +107,42 @@ impl<'a> Plane<'a> {
         Some(())
     }
 
-    /// Row `y` of the picture, with subsampled values repeated.
-    fn row(&self, y: usize, width: usize) -> impl Iterator<Item = u8> {
+    /// Fills `row` with row `y` of the picture, repeating subsampled values.
+    fn expand(&self, y: usize, row: &mut [u8]) {
         let [across, down] = self.component.halvings;
         let samples = &self.samples[(y >> down) * self.stride..][..self.stride];
-        (0..width).map(move |x| samples[x >> across])
+        match across {
+            0 => row.copy_from_slice(&samples[..row.len()]),
+            _ => row.iter_mut().enumerate().for_each(|(x, value)| *value = samples[x >> across]),
+        }
     }
 }
 
 fn combine(planes: &[Plane], shape: Shape) -> Picture {
     let mut bytes = vec![0; shape.values()];
-    for (y, row) in bytes.chunks_exact_mut(shape.width * shape.channels).enumerate() {
-        let samples = |plane: usize| planes[plane].row(y, shape.width);
-        if shape.channels == 1 {
-            row.iter_mut().zip(samples(0)).for_each(|(pixel, luma)| *pixel = luma);
-        } else {
-            let colors = samples(0).zip(samples(1)).zip(samples(2));
-            row.as_chunks_mut()
+    let mut rows = vec![vec![0; shape.width]; planes.len()];
+    for (y, line) in bytes.chunks_exact_mut(shape.width * shape.channels).enumerate() {
+        planes.iter().zip(&mut rows).for_each(|(plane, row)| plane.expand(y, row));
+        if let [first, second, third] = &mut rows[..] {
+            convert_to_rgb(first, second, third);
+            let colors = first.iter().zip(second).zip(third);
+            line.as_chunks_mut()
                 .0
                 .iter_mut()
                 .zip(colors)
-                .for_each(|(pixel, ((luma, blue), red))| *pixel = rgb(luma, blue, red));
+                .for_each(|(pixel, ((r, g), b))| *pixel = [*r, *g, *b]);
+        } else {
+            line.copy_from_slice(&rows[0]);
         }
     }
     Picture::from_bytes(shape, bytes)
 }
 
-/// JFIF's conversion, in 65,536ths.
-#[inline(always)]
-fn rgb(luma: u8, blue: u8, red: u8) -> [u8; 3] {
-    let (blue, red) = (i32::from(blue) - 128, i32::from(red) - 128);
-    let channel = |chroma: i32| (i32::from(luma) + ((chroma + 0x8000) >> 16)).clamp(0, 255) as u8;
-    [channel(91_881 * red), channel(-22_554 * blue - 46_802 * red), channel(116_130 * blue)]
+/// JFIF's conversion of Y, Cb and Cr, in place. The factors are in 128ths, to stay within vectors of 16 bits.
+fn convert_to_rgb(first: &mut [u8], second: &mut [u8], third: &mut [u8]) {
+    for ((first, second), third) in first.iter_mut().zip(second).zip(third) {
+        let (luma, blue, red) = (i16::from(*first), i16::from(*second) - 128, i16::from(*third) - 128);
+        let channel = |chroma: i16| (luma + ((chroma + 64) >> 7)).clamp(0, 255) as u8;
+        (*first, *second, *third) = (channel(179 * red), channel(-44 * blue - 91 * red), channel(227 * blue));
+    }
 }
