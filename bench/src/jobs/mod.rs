@@ -3,6 +3,7 @@
 mod face_study;
 mod pretrained;
 mod learners;
+mod loading;
 
 use anyhow::Result;
 
@@ -14,6 +15,7 @@ type Job = (&'static str, fn(&Rig) -> Figures);
 
 #[rustfmt::skip]
 pub const BENCH: &[Job] = &[
+    ("loading", loading::photos),
     ("search-svm-pixels", |rig| face_study::kernel_search(rig, "svm", "pixels", 25.0)),
     ("search-svm-boxes", |rig| face_study::kernel_search(rig, "svm", "boxes", 15.0)),
     ("search-laplacian-pixels", |rig| face_study::kernel_search(rig, "laplacian", "pixels", 15.0)),
