@@ -12,7 +12,7 @@
 use ndarray::{Array2, ArrayView1};
 use ocellus_core::Training;
 use ocellus_tree::{
-    Binned, Ensemble, Fitted, Grown, Importances, Leaves, Member, Penalty, Stumps, Target, grow,
+    Binned, Ensemble, Fitted, Grown, Importances, Leaves, Member, Penalty, Stumps, Target, Tree, grow,
 };
 
 use crate::model::AdaBoostModel;
@@ -94,6 +94,24 @@ impl<'a, 'rows> Booster<'a, 'rows> {
         }
     }
 
+    /// Each row's place in a table of leaves by classes.
+    fn cells(&self, tree: &Tree) -> Vec<usize> {
+        let rows = self.binned.leaves(tree).into_iter().zip(self.train.labels);
+        rows.map(|(leaf, label)| leaf as usize * self.train.classes + label.index()).collect()
+    }
+
+    /// The weight in each cell. The grower's own sums are too coarse for the logarithm of a tiny share.
+    fn masses(&self, cells: &[usize], leaves: usize) -> Array2<f64> {
+        // Neighbouring rows add to separate sums, so that none waits for the one before.
+        let mut sums = vec![[0.0; 4]; leaves * self.train.classes];
+        for (row, (weight, &cell)) in self.weights.iter().zip(cells).enumerate() {
+            sums[cell][row % 4] += weight;
+        }
+        Array2::from_shape_fn((leaves, self.train.classes), |(leaf, class)| {
+            sums[leaf * self.train.classes + class].iter().sum()
+        })
+    }
+
     /// What each leaf adds to each class's score, and the tree's weight among the importances.
     fn votes(&self, masses: &Array2<f64>, error: f64) -> (Array2<f64>, f64) {
         let rate = self.params.learning_rate;
@@ -115,13 +133,11 @@ impl<'a, 'rows> Booster<'a, 'rows> {
     }
 
     /// Multiplies each row's weight by exp(-vote for its class), as far as that differs among rows.
-    fn reweigh(&mut self, leaves: &[u32], masses: &Array2<f64>, votes: &Array2<f64>) {
+    fn reweigh(&mut self, cells: &[usize], masses: &Array2<f64>, votes: &Array2<f64>) {
         let occupied = votes.iter().zip(masses).filter(|(_, mass)| **mass > 0.0);
         let lowest = occupied.map(|(vote, _)| *vote).fold(f64::INFINITY, f64::min);
-        let factors = votes.mapv(|vote| (lowest - vote).exp());
-        for ((weight, &leaf), label) in self.weights.iter_mut().zip(leaves).zip(self.train.labels) {
-            *weight *= factors[[leaf as usize, label.index()]];
-        }
+        let factors: Vec<_> = votes.iter().map(|vote| (lowest - vote).exp()).collect();
+        self.weights.iter_mut().zip(cells).for_each(|(weight, &cell)| *weight *= factors[cell]);
         normalize(&mut self.weights);
     }
 }
@@ -136,12 +152,8 @@ impl Iterator for Booster<'_, '_> {
         let grown = self.grow();
         self.round += 1;
         let tree = grown.tree();
-        let leaves = self.binned.leaves(&tree);
-        // The grower's own sums are too coarse for the logarithm of a class that has almost no weight.
-        let mut masses = Array2::zeros((tree.leaf_count(), self.train.classes));
-        for ((weight, &leaf), label) in self.weights.iter().zip(&leaves).zip(self.train.labels) {
-            masses[[leaf as usize, label.index()]] += weight;
-        }
+        let cells = self.cells(&tree);
+        let masses = self.masses(&cells, tree.leaf_count());
         let error: f64 = masses.outer_iter().map(mass_of_the_outvoted).sum();
         let (votes, weight) = self.votes(&masses, error);
         if weight <= 0.0 {
@@ -149,7 +161,7 @@ impl Iterator for Booster<'_, '_> {
         }
         self.finished = error == 0.0;
         self.importances.add_shares(&grown, weight);
-        self.reweigh(&leaves, &masses, &votes);
+        self.reweigh(&cells, &masses, &votes);
         Some(vec![Member { tree, leaves: leaves_of(&votes) }])
     }
 }
