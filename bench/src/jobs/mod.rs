@@ -4,6 +4,7 @@ mod face_study;
 mod pretrained;
 mod learners;
 mod loading;
+mod trees;
 
 use anyhow::Result;
 
@@ -25,6 +26,14 @@ pub const BENCH: &[Job] = &[
     ("logistic-penalties", learners::penalties),
     ("logistic-path", learners::path),
     ("logistic-descent", learners::descent),
+    ("search-adaboost-pixels", |rig| trees::search(rig, "adaboost", "pixels", 150.0)),
+    ("search-adaboost-boxes", |rig| trees::search(rig, "adaboost", "boxes", 150.0)),
+    ("search-boosting-pixels", |rig| trees::search(rig, "boosting", "pixels", 10.0)),
+    ("search-forest-pixels", |rig| trees::search(rig, "forest", "pixels", 60.0)),
+    ("fit-boosting-2000", |rig| trees::single(rig, "boosting", 2_000)),
+    ("fit-boosting-30000", |rig| trees::single(rig, "boosting", 30_000)),
+    ("fit-forest-2000", |rig| trees::single(rig, "forest", 2_000)),
+    ("fit-forest-30000", |rig| trees::single(rig, "forest", 30_000)),
 ];
 
 #[rustfmt::skip]
