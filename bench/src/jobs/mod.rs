@@ -1,10 +1,10 @@
 //! Every job, by name.
 
 mod face_study;
-mod pretrained;
 mod learners;
 mod loading;
 mod trees;
+mod pretrained;
 
 use anyhow::Result;
 

@@ -90,8 +90,9 @@ fn clipping_bounds_the_cost_of_a_wild_descent() {
 }
 
 #[test]
-fn separable_classes_need_no_penalty() {
-    let (fixture, params) = (descent(), params! { "l2": 0 });
+fn separable_classes_need_no_penalty_even_with_a_constant_feature() {
+    let (mut fixture, params) = (descent(), params! { "l2": 0 });
+    fixture.rows.column_mut(3).fill(0.7);
     let model = Logistic.fit(&params, &fixture.training()).unwrap();
     assert!(objective(&*model, &params, &fixture.training()) < 1e-3);
 }

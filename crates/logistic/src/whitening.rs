@@ -14,6 +14,8 @@ use crate::model::overflow;
 const MOST_FEATURES: usize = 3072;
 /// The covariance is estimated from about this many rows per feature of a block.
 const ROWS_PER_FEATURE: usize = 3;
+/// As a share of a feature's squared mean. Without it, a constant feature's rounding errors are amplified.
+const LEAST_VARIANCE: f32 = 1e-8;
 /// The factors are renewed when the ratio of penalty to curvature has changed this many times over.
 const STALE: f64 = 3.0;
 
@@ -41,7 +43,9 @@ impl Whitening {
         let sample = rows.slice(s![..;stride, ..]);
         let scatter = |(features, mean): (ArrayView2<f32>, ArrayView1<f32>)| {
             let centred = &features - &mean;
-            product(centred.t(), centred.view()) * stride as f32
+            let mut scatter = product(centred.t(), centred.view()) * stride as f32;
+            scatter.diag_mut().scaled_add(LEAST_VARIANCE * rows.nrows() as f32, &mean.pow2());
+            scatter
         };
         let blocks = sample.axis_chunks_iter(Axis(1), block).zip(mean.axis_chunks_iter(Axis(0), block));
         let scatters = blocks.map(scatter).collect();
