@@ -10,7 +10,9 @@ use ocellus_core::{ClassId, Dataset, Digest, Error, Result, Sample, Skipped, nea
 use crate::decode::DECODER;
 use crate::duplicates::Groups;
 use crate::survey::{Facts, Survey};
-use crate::{DataSettings, Entry, Grouping, Layout, Selection, Source, Split, byte_steps, hold_out};
+use crate::{
+    DataSettings, Entry, Grouping, Layout, Selection, Source, Split, byte_steps, hold_out, spelling,
+};
 
 /// Lists, selects, checks, groups and splits the pictures of a source.
 ///
@@ -32,7 +34,10 @@ pub fn assemble(source: &Source, settings: &DataSettings, seed: u64, store: &Sto
     let (train, test): (Vec<_>, _) = entries.into_iter().partition(|entry| entry.split == Split::Train);
     let select = |entries, selection| select(entries, selection, |entry: &Entry| entry.label.clone());
     let entries = [select(train, settings.train), select(test, settings.test)].concat();
-    positive_class(settings, &classes_of(source, entries.iter())?, &[])?;
+    let classes = classes_of(source, entries.iter())?;
+    spelling::lookalikes(&classes).for_each(|remark| tracing::warn!("{remark}"));
+    // A wrong name is refused before any picture is read.
+    positive_class(settings, &classes, &[])?;
 
     let survey = Survey::new(source, &entries.iter().map(|entry| entry.path.as_str()).collect_vec());
     let choices = DataSettings { source: Default::default(), url: None, ..settings.clone() };
@@ -131,7 +136,7 @@ fn positive_class(settings: &DataSettings, classes: &[String], train: &[Sample])
         return Ok((classes.len() == 2).then(|| ClassId::new(usize::from(2 * firsts >= train.len()))));
     };
     Error::require(classes.len() == 2, "positive", &format!("left out with {} classes", classes.len()))?;
-    let index = classes.iter().position(|class| class == name).ok_or_else(|| {
+    let index = classes.iter().position(|class| *class == spelling::label(name)).ok_or_else(|| {
         Error::setting("positive", format!("there is no class `{name}`"))
             .remedy(format!("the classes are `{}`", classes.join("` and `")))
     })?;

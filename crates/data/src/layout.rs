@@ -6,7 +6,7 @@ use itertools::Itertools;
 use ocellus_core::Skipped;
 use serde::Serialize;
 
-use crate::Source;
+use crate::{Source, spelling};
 
 /// The labels of a source's pictures, found without reading any.
 #[derive(Debug, Default)]
@@ -66,7 +66,10 @@ impl Layout {
             None => Self::from_folders(source.pictures(), &source.other_files),
         };
         let has_test = layout.has_test();
-        layout.entries.iter_mut().for_each(|entry| entry.split = entry.split.settled(has_test));
+        for entry in &mut layout.entries {
+            entry.split = entry.split.settled(has_test);
+            entry.label = spelling::label(&entry.label);
+        }
         layout
     }
 

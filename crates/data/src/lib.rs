@@ -14,6 +14,7 @@ mod resize;
 mod settings;
 mod shelved;
 mod source;
+mod spelling;
 mod survey;
 mod table;
 #[cfg(test)]

@@ -171,7 +171,8 @@ fn is_formula(text: &str) -> bool {
 pub fn text(bytes: &[u8]) -> Result<Cow<'_, str>> {
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
     if !is_malformed {
-        return Ok(text);
+        // Some spreadsheets on macOS end a line with a carriage return alone.
+        return Ok(if text.contains('\n') { text } else { text.replace('\r', "\n").into() });
     }
     let line = text.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER)).unwrap_or(0) + 1;
     Err(Error::new(format!("line {line} is not UTF-8 text")).remedy("save the file with the encoding UTF-8"))

@@ -83,7 +83,8 @@ fn readings<'a>(
     suspects: &mut Vec<Suspect>,
 ) -> Result<(Format, Vec<Reading<'a>>)> {
     let labels = yolo::labels(source);
-    let results: Vec<_> = files.par_iter().map(|file| read(source, file, &labels)).collect();
+    let known = labels.clone().unwrap_or_default();
+    let results: Vec<_> = files.par_iter().map(|file| read(source, file, &known)).collect();
     let mut formats = BTreeMap::<_, Vec<_>>::new();
     let mut failures = Vec::new();
     for (file, result) in files.iter().zip(results) {
@@ -109,6 +110,12 @@ fn readings<'a>(
     suspects.extend(
         failures.iter().map(|(file, error)| Suspect::new(file, format!("{}; left out", error.cause))),
     );
+    if let (Format::Yolo, Err(error)) = (best.0, labels) {
+        suspects.push(Suspect::new(
+            source.name(),
+            format!("{}; classes are called by their numbers", error.cause),
+        ));
+    }
     Ok(best)
 }
 

@@ -27,7 +27,7 @@ use self::sheet::{Mark, Sheet};
 pub use self::voc::write_voc;
 use crate::duplicates::Groups;
 use crate::survey::{Facts, Survey};
-use crate::{Source, Split};
+use crate::{Source, Split, spelling};
 
 pub struct BoxSet {
     /// Its pictures are those of the data set.
@@ -107,6 +107,7 @@ pub(crate) fn read_with_facts(path: &Path) -> Result<(BoxSet, Vec<Facts>)> {
         .at(path.display()));
     }
     let dataset = Dataset { skipped, ..dataset(&sheets, &facts) };
+    suspects.extend(spelling::lookalikes(&dataset.classes).map(|remark| Suspect::new(source.name(), remark)));
     let source = source.narrowed(sheets.into_iter().map(|sheet| sheet.picture).sorted().collect());
     Ok((BoxSet { source, dataset, suspects }, facts))
 }

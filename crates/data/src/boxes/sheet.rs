@@ -5,7 +5,7 @@ use std::fmt;
 use ocellus_core::{Error, Rect, Result};
 
 use super::Suspect;
-use crate::Split;
+use crate::{Split, spelling};
 
 /// The label of boxes whose file gives them none.
 const UNLABELLED: &str = "object";
@@ -47,7 +47,7 @@ impl Reading<'_> {
     /// The mark of a box, given as its label, its rectangle and whether it is ignored; or else a suspect.
     pub fn mark(&mut self, place: String, parsed: Result<(&str, Rect, bool)>) -> Option<Mark> {
         let (label, rect, ignored) = self.keep(&place, parsed)?;
-        let label = Some(label.trim()).filter(|label| !label.is_empty()).unwrap_or(UNLABELLED).to_owned();
+        let label = spelling::label(if label.trim().is_empty() { UNLABELLED } else { label });
         Some(Mark { label, rect, ignored, place })
     }
 

@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 
 use itertools::Itertools;
-use ocellus_core::{Error, Rect, Result};
+use ocellus_core::{At, Error, Rect, Result};
 use yaml_rust2::{Yaml, YamlLoader};
 
+use super::Suspect;
 use super::sheet::{Reading, Sheet, between, sized};
 use crate::Source;
 use crate::source::names;
@@ -22,6 +23,11 @@ pub fn read(text: &str, labels: &HashMap<usize, String>, reading: &mut Reading) 
     for (number, parsed) in lines {
         let place = reading.place(number);
         let Some((class, rect)) = reading.keep(&place, parsed) else { continue };
+        if !labels.is_empty() && !labels.contains_key(&class) {
+            reading
+                .suspects
+                .push(Suspect::new(&place, format!("class {class} has no name; called by its number")));
+        }
         let label = labels.get(&class).cloned().unwrap_or_else(|| class.to_string());
         marks.extend(reading.mark(place, Ok((&label, rect, false))));
     }
@@ -60,31 +66,27 @@ fn parse_line(line: &str) -> Result<(usize, Rect)> {
     }
 }
 
-/// The name of each class number, from `data.yaml`, `classes.txt` or the like.
-pub fn labels(source: &Source) -> HashMap<usize, String> {
-    let from_file =
-        |file: &String| match (names::stem(file).to_lowercase().as_str(), names::extension(file).as_str()) {
-            (_, "yaml" | "yml") => from_yaml(&text(&source.read(file).ok()?).ok()?),
-            ("classes" | "labels", "txt") | (_, "names" | "labels") => {
-                let bytes = source.read(file).ok()?;
-                Some(
-                    text(&bytes)
-                        .ok()?
-                        .trim_end()
-                        .lines()
-                        .map(|line| line.trim().to_owned())
-                        .enumerate()
-                        .collect(),
-                )
-            }
-            _ => None,
-        };
-    source
-        .other_files
-        .iter()
-        .sorted_by_key(|file| file.matches('/').count())
-        .find_map(from_file)
-        .unwrap_or_default()
+/// The name of each class number, from `data.yaml`, `classes.txt` or the like. Empty if there is no such file.
+pub fn labels(source: &Source) -> Result<HashMap<usize, String>> {
+    let mut files = source.other_files.iter().sorted_by_key(|file| file.matches('/').count());
+    let found = files.find_map(|file| labels_in(source, file).at(file).transpose());
+    found.unwrap_or_else(|| Ok(HashMap::new()))
+}
+
+fn labels_in(source: &Source, file: &str) -> Result<Option<HashMap<usize, String>>> {
+    let content = || Ok::<_, Error>(text(&source.read(file)?)?.into_owned());
+    match (names::stem(file).to_lowercase().as_str(), names::extension(file).as_str()) {
+        (_, "yaml" | "yml") => {
+            let unreadable =
+                || Error::new("`names` is not a YAML list of names, or a table of numbers and names");
+            let content = Some(content()?).filter(|content| content.contains("names"));
+            content.map(|content| from_yaml(&content).ok_or_else(unreadable)).transpose()
+        }
+        ("classes" | "labels", "txt") | (_, "names" | "labels") => {
+            Ok(Some(content()?.trim_end().lines().map(|line| line.trim().to_owned()).enumerate().collect()))
+        }
+        _ => Ok(None),
+    }
 }
 
 fn from_yaml(text: &str) -> Option<HashMap<usize, String>> {

@@ -7,10 +7,11 @@ use std::sync::OnceLock;
 use itertools::Itertools;
 
 use super::{Folder, Source, Storage, names};
+use crate::spelling::folded;
 
 pub struct Finder<'a> {
     source: &'a Source,
-    /// Every picture in reach, under its stem in lower case. Made when the usual places first fail.
+    /// Every picture in reach, under its folded stem. Made when the usual places first fail.
     by_stem: OnceLock<HashMap<String, Vec<String>>>,
 }
 
@@ -61,10 +62,10 @@ impl<'a> Finder<'a> {
 
     /// A picture whose path ends as the written one does, in any letter case, or the other way round.
     fn by_name(&self, folder: &str, written: &str) -> Option<String> {
-        let path = format!("/{}", names::tidy(written).to_lowercase());
+        let path = format!("/{}", folded(&names::tidy(written)));
         let from_elsewhere = written.starts_with(['/', '\\']) || written.contains(':');
         let fits = |file: &&String| {
-            let file = format!("/{}", file.to_lowercase());
+            let file = format!("/{}", folded(file));
             let same_name = names::file_name(&file) == names::file_name(&path);
             file.ends_with(&path) || path.ends_with(&file) || (from_elsewhere && same_name)
         };
@@ -82,9 +83,9 @@ impl<'a> Finder<'a> {
                 _ => self.source.pictures.clone(),
             };
             let pictures = pictures.into_iter().filter(|file| names::is_picture(file));
-            pictures.into_group_map_by(|file| names::stem(file).to_lowercase())
+            pictures.into_group_map_by(|file| folded(names::stem(file)))
         });
-        index.get(&stem.to_lowercase()).map_or(&[], Vec::as_slice)
+        index.get(&folded(stem)).map_or(&[], Vec::as_slice)
     }
 }
 

@@ -53,6 +53,7 @@ fn folders_give_classes_and_splits() {
         "a:train/a/1.png b:val/b/2.png | b:test/b/x/3.png",
     );
     check_layout("s_train/s/a/1.png s_train/s/b/2.png s_test/s/b/3.png", "| b:s_test/s/b/3.png");
+    check_layout("train/a/1.png train/é/2.png test/e\u{301}/3.png", "| é:test/");
     check_layout("car/1.png train/2.png", "car:car/1.png train:train/2.png |");
     check_layout(
         "a/1.png a/._1.png a/notes.txt __MACOSX/a/1.png .ipynb_checkpoints/1.png b/2.png",

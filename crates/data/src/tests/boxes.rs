@@ -138,6 +138,21 @@ fn written_detections_read_back() {
 }
 
 #[test]
+fn doubtful_labels_are_reported() {
+    let folder = Folder::of("a.png");
+    folder.write("a.txt", "0 0.5 0.5 0.5 0.5\r1 0.5 0.5 0.5 0.5\r");
+    let cases = [
+        ("names: [Cat, cat]", "`Cat` and `cat` look alike"),
+        ("names: [cat]", "a.txt, line 2: class 1 has no name"),
+        ("names: [cat", "data.yaml: `names` is not"),
+    ];
+    for (yaml, remark) in cases {
+        folder.write("data.yaml", yaml);
+        assert!(summary(&folder, "").contains(remark), "{}", summary(&folder, ""));
+    }
+}
+
+#[test]
 fn formulas_stay_text() {
     assert_eq!(
         ["=1+1", "@cat", "'=x", "-1", "cat"].map(spreadsheet_text),
