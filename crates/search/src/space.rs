@@ -40,11 +40,16 @@ enum Range {
 
 impl Space {
     /// One value is fixed, and a list or a range is searched. Where `schema` says that a setting is
-    /// itself a list, it takes a list of lists to search it.
+    /// itself a list, it takes a list of lists to search it; a table of settings is one value.
     pub fn parse(settings: &Params, schema: &Schema) -> Result<Self> {
         let axes = settings.0.iter().map(|(key, value)| {
             let kind = schema.pointer(&format!("/properties/{key}/type"));
             let is_list = kind.is_some_and(|kind| kind.to_string().contains("array"));
+            let definition = schema.pointer(&format!("/properties/{key}/$ref")).and_then(Value::as_str);
+            let fields = definition.and_then(|place| schema.pointer(&format!("{}/properties", &place[1..])));
+            if fields.is_some() && value.is_object() {
+                return Ok((key.clone(), Axis::Values(vec![value.clone()])));
+            }
             Ok((key.clone(), Axis::parse(value, is_list).map_err(|error| error.under(key))?))
         });
         axes.collect::<Result<_>>().map(Self)
