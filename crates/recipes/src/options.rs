@@ -27,3 +27,10 @@ pub enum Effort {
     Normal,
     Thorough,
 }
+
+impl Effort {
+    /// One of the choices for quick, normal and thorough.
+    pub(crate) fn pick<T: Copy>(self, choices: [T; 3]) -> T {
+        choices[self as usize]
+    }
+}

@@ -1,0 +1,60 @@
+//! The size, shape and colour that every picture is brought to.
+
+use super::overview::Overview;
+use crate::Effort;
+
+/// Up to this side a picture is a patch: one centred thing, with no fine texture to speak of.
+const LARGEST_PATCH_SIDE: f64 = 56.0;
+/// Smaller pictures are enlarged, so that they hold enough cells.
+const LEAST_SIDE: f64 = 20.0;
+const LEAST_CELL: usize = 4;
+const CELLS_ALONG_SIDE: f64 = 8.0;
+/// Whatever the aspect ratio, each side keeps room for the coarsest patches.
+const LEAST_CELLS: usize = 4;
+const MOST_ELONGATION: f64 = 16.0;
+/// Photos whose typical aspect ratio is beyond this would lose too much to a square crop.
+const MOST_CROPPED_ELONGATION: f64 = 1.8;
+
+pub struct Framing {
+    pub width: usize,
+    pub height: usize,
+    /// The side of a cell of the layout features. It is even, and divides the width and the height.
+    pub cell: usize,
+    pub in_colour: bool,
+    pub is_patch: bool,
+    crops: bool,
+}
+
+impl Framing {
+    pub fn new(overview: &Overview, effort: Effort) -> Self {
+        let sizes = || overview.shapes.iter().map(|shape| (shape.width as f64, shape.height as f64));
+        let [_, native, _] = spread(sizes().map(|(width, height)| (width * height).sqrt()));
+        let [narrow, typical, wide] = spread(sizes().map(|(width, height)| width / height));
+        let is_patch = native <= LARGEST_PATCH_SIDE;
+        // Squeezing photos of mixed shapes into one would stretch each one's texture differently.
+        let crops =
+            !is_patch && wide > 1.25 * narrow && typical.max(typical.recip()) < MOST_CROPPED_ELONGATION;
+        let aspect = if crops { 1.0 } else { typical.clamp(MOST_ELONGATION.recip(), MOST_ELONGATION) };
+        let side = native.clamp(LEAST_SIDE, effort.pick([96.0, 160.0, 224.0]));
+        let short = side / aspect.max(aspect.recip()).sqrt();
+        let half_cell = (side / CELLS_ALONG_SIDE).min(short / LEAST_CELLS as f64) / 2.0;
+        let cell = LEAST_CELL.max(2 * half_cell.round() as usize);
+        let whole_cells = |length: f64| cell * LEAST_CELLS.max((length / cell as f64).round() as usize);
+        let (width, height) = (whole_cells(side * aspect.sqrt()), whole_cells(side / aspect.sqrt()));
+        Self { width, height, cell, in_colour: overview.in_colour, is_patch, crops }
+    }
+
+    pub fn lines(&self) -> String {
+        let Self { width, height, .. } = self;
+        let colour = if self.in_colour { "rgb" } else { "gray" };
+        let crop = if self.crops { "\"center_crop\", " } else { "" };
+        format!("prepare = [\"{colour}\", {crop}{{ resize = [{width}, {height}] }}]\n")
+    }
+}
+
+/// The values a tenth, half and nine tenths of the way up; 1 if there are none.
+fn spread(values: impl Iterator<Item = f64>) -> [f64; 3] {
+    let mut values: Vec<_> = values.collect();
+    values.sort_by(f64::total_cmp);
+    [1, 5, 9].map(|tenths| values.get(values.len() * tenths / 10).copied().unwrap_or(1.0))
+}
