@@ -188,6 +188,16 @@ fn figures_on_unseen_pictures_lead_and_the_reason_is_given() {
 }
 
 #[test]
+fn advice_that_most_models_share_is_in_the_summary() {
+    let (mut results, exhibits) = pets();
+    results.models[0].advice = vec!["Only 49% are found.".to_owned(), "Widen the range.".to_owned()];
+    results.models[1].advice = vec!["Only 8% are found.".to_owned()];
+    let text = markdown(&results, &exhibits);
+    let summary = text.split("## Data").next().unwrap();
+    assert!(summary.contains("Only 49% are found. (For pets;") && !summary.contains("Widen"));
+}
+
+#[test]
 fn markdown_links_exactly_the_files_and_html_links_none() {
     let (results, exhibits) = pets();
     let files = render(&results, &exhibits).unwrap();

@@ -8,6 +8,7 @@ use crate::document::{Block, Figure, Section};
 use crate::draw::{Axis, Cell, Chart, GREYS, Ink, Mark, Montage, Ramp, SEQUENTIAL, SIGNED, Series};
 use crate::text::{capitalised, count};
 
+const SIGNS: &str = "Red is positive and blue negative.";
 const MOST_MAPS: usize = 100;
 
 pub fn features_section(exhibits: &Exhibits) -> Section {
@@ -61,7 +62,12 @@ fn tile_figure(title: &str, tiles: &[Tile]) -> Figure {
         Cell { picture, caption: tile.caption.clone(), source: String::new() }
     };
     let side = if tiles.len() > 16 { 48 } else { 114 };
-    Figure::new(capitalised(title), Montage::exact(tiles.iter().map(cell), side))
+    let signed = tiles.iter().any(|tile| tile.shape.channels == 1 && tile.values.iter().any(|&it| it < 0.0));
+    Figure::new(capitalised(title), Montage::exact(tiles.iter().map(cell), side)).note(if signed {
+        SIGNS
+    } else {
+        ""
+    })
 }
 
 fn map_figure(title: &str, maps: &[Vec<f32>], planes: &[Plane], classes: &[&String]) -> Figure {
@@ -116,7 +122,7 @@ fn key(map: &[f32], planes: &[Plane]) -> String {
     let key = match (planes.iter().all(|plane| plane.shape.channels == 3), signed) {
         (true, true) => "In each colour, lighter than grey is positive and darker is negative.",
         (true, false) => "In each colour, lighter is more.",
-        (false, true) => "Red is positive and blue negative.",
+        (false, true) => SIGNS,
         (false, false) => "From none in purple to most in yellow.",
     };
     let summed = planes.iter().any(|plane| !matches!(plane.shape.channels, 1 | 3));

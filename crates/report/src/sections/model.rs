@@ -4,7 +4,7 @@ use itertools::Itertools;
 use ocellus_core::results::{ModelExhibits, ModelResults, Results};
 
 use super::{explanations, gallery, overview, search, test};
-use crate::document::{Block, Figure, Section, Table};
+use crate::document::{Block, Figure, Section};
 use crate::draw::{Axis, Chart, Ink, Mark, Series};
 use crate::text::{capitalised, number, setting, words};
 
@@ -41,10 +41,8 @@ fn description(model: &ModelResults) -> String {
 }
 
 fn facts(model: &ModelResults) -> Block {
-    Table::of(&model.facts)
-        .text("Fact", |(name, _)| capitalised(&words(name)))
-        .number("Value", |(_, value)| number(**value))
-        .block()
+    let fact = |(name, value): (&String, &f64)| format!("{}: {}.", capitalised(&words(name)), number(*value));
+    Block::Text(model.facts.iter().map(fact).join(" "))
 }
 
 fn learning_curve(model: &ModelResults) -> Figure {

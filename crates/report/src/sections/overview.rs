@@ -61,14 +61,18 @@ fn has_unseen(results: &Results) -> bool {
     results.models.values().any(|model| model.test_unseen.is_some())
 }
 
-/// What is said of most models is about the data, and belongs on the first screen.
+/// What is said of most models, whatever its numbers, is about the data and belongs on the first screen.
 fn shared_advice(results: &Results) -> Vec<String> {
-    let all = || results.models.values().flat_map(|model| &model.advice);
-    let counts = all().counts();
-    let shown = featured(results).map_or(&[][..], |(_, model)| &model.advice);
-    let shared =
-        all().unique().filter(|text| 2 * counts[text] > results.models.len() && !shown.contains(text));
-    shared.cloned().collect()
+    let gist = |text: &String| text.replace(|c: char| c.is_ascii_digit(), "");
+    let said = || {
+        let models = results.models.iter();
+        models.flat_map(|(name, model)| model.advice.iter().map(move |text| (name, text)))
+    };
+    let counts = said().counts_by(|(_, text)| gist(text));
+    let shown = featured(results).iter().flat_map(|(_, model)| &model.advice).map(gist).collect_vec();
+    let is_due = |gist: String| 2 * counts[&gist] > results.models.len() && !shown.contains(&gist);
+    let due = said().unique_by(|(_, text)| gist(text)).filter(|(_, text)| is_due(gist(text)));
+    due.map(|(name, text)| format!("{text} (For {name}; most models are alike in this.)")).collect()
 }
 
 pub fn comparison(results: &Results, detail: Detail) -> Table {

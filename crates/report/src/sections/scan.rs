@@ -68,6 +68,6 @@ fn map(scan: &ScanExhibit) -> Figure {
     let colours = scan.map.bytes().iter().flat_map(|&level| SEQUENTIAL[usize::from(level)]).collect();
     let picture = Picture::from_bytes(Shape::rgb(scan.map.shape.width, scan.map.shape.height), colours);
     let cell = Cell { picture, caption: String::new(), source: scan.path.clone() };
-    Figure::new("Detection map", Montage::exact([cell], SIDE / 2))
+    Figure::new("Detection map", Montage::exact([cell], SIDE))
         .note("Each window's probability, from 0 in purple to 1 in yellow.")
 }

@@ -16,7 +16,7 @@ pub fn blocks(model: &ModelResults) -> Vec<Block> {
     };
     let search = Search { model, dimensions: Dimension::all(&model.candidates) };
     let figures = search.figures(summary);
-    let rows = if figures.is_empty() { 12 } else { 5 };
+    let rows = if figures.is_empty() { 12 } else { 8 };
     vec![Block::Text(search.description(summary)), Block::figures(figures), search.best_candidates(rows)]
 }
 
@@ -116,7 +116,7 @@ impl Search<'_> {
             cells: cells.collect(),
             ramp: &SEQUENTIAL,
             values: low.min(high - 0.01)..high,
-            gamma: 4.0,
+            gamma: 3.0,
             large: false,
         };
         Figure::new(format!("{} over the grid", score_title(self.model)), map).note("The winner is outlined.")
