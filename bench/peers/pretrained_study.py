@@ -8,7 +8,10 @@ import photo_study
 
 def main() -> None:
     (folder,) = sys.argv[1:]
-    splits = [*photo_study.listing(f"{folder}/train"), *photo_study.listing(f"{folder}/test")]
+    splits = [
+        *photo_study.listing(f"{folder}/train"),
+        *photo_study.listing(f"{folder}/test"),
+    ]
     print(json.dumps(photo_study.dinov2(*splits)))
 
 
