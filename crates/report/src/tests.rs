@@ -100,8 +100,8 @@ fn study(name: &str, classes: &[String]) -> (Results, Exhibits) {
         classes: classes.iter().map(|class| (class.clone(), ClassCounts { train: 40, test: 10 })).collect(),
         positive: Some(classes[0].clone()),
         test_given: true,
-        test_seen: 0,
         skipped: vec![Skipped { path: format!("{name}.jpg"), cause: "it is cut short".to_owned() }],
+        ..DataSummary::default()
     };
     let (objects, found, false_alarms) = (Some(2), Some(1), Some(0));
     let scan = ScanResults {

@@ -49,7 +49,7 @@ fn learning_curve(model: &ModelResults) -> Figure {
     let points = model.learning_curve.iter().map(|&(pictures, score)| (pictures as f64, score));
     let series = vec![Series::new(Mark::LineWithDots, Ink::Nth(0), points)];
     let x = Axis::fitting("training pictures", Series::xs(&series)).whole();
-    let y = Axis::around(&search::score_title(model), Series::ys(&series));
+    let y = search::score_axis(model, &series);
     Figure::new("Learning curve", Chart::new(x, y, series))
         .note("If it still rises at the right, more pictures would help.")
 }
@@ -62,5 +62,5 @@ fn map(exhibits: &ModelExhibits, classes: &[&String]) -> Figure {
     let series = series.collect_vec();
     let (x, y) = (Axis::around("", Series::xs(&series)), Axis::around("", Series::ys(&series)));
     Figure::new("Map of the training pictures", Chart::new(x.without_ticks(), y.without_ticks(), series))
-        .note("Pictures with similar features lie close together.")
+        .note("Similar pictures lie close together.")
 }

@@ -7,7 +7,7 @@ use super::test::{self, leading};
 use super::{data, explanations, scan, search};
 use crate::document::{Block, Figure, Section, Table};
 use crate::draw::{Axis, Chart, Ink, Mark, Series};
-use crate::text::{count, decimal, percent, score};
+use crate::text::{counted, decimal, percent, score};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Detail {
@@ -48,10 +48,10 @@ fn data_warnings(results: &Results) -> Vec<String> {
         } else {
             "so the test figures are too good"
         };
+        let pictures = counted(summary.test_seen, "picture");
         format!(
-            "Training pictures recur in the test split, which holds {} of them. A model can get those right from \
-             memory, {consequence}.",
-            count(summary.test_seen)
+            "The test split shares {pictures} with the training split. A model can get a repeat right from \
+             memory, {consequence}."
         )
     });
     repeated.into_iter().chain(data::skipped_warning(summary)).collect()

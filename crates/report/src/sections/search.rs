@@ -8,6 +8,7 @@ use crate::document::{Block, Figure, Table};
 use crate::draw::{Axis, Chart, HeatCell, HeatMap, Ink, Mark, SEQUENTIAL, Series};
 use crate::text::{count, decimal, percent, score, words};
 
+const LEAST_SCORE_SPAN: f64 = 0.02;
 const MOST_LINES: usize = 12;
 
 pub fn blocks(model: &ModelResults) -> Vec<Block> {
@@ -29,7 +30,13 @@ pub fn scoring(summary: &SearchSummary) -> String {
     }
 }
 
-pub fn score_title(model: &ModelResults) -> String {
+/// It spans at least `LEAST_SCORE_SPAN`, so that noise does not look like a trend.
+pub fn score_axis(model: &ModelResults, series: &[Series]) -> Axis {
+    let floor = Series::ys(series).reduce(f64::max).map(|best| best - LEAST_SCORE_SPAN);
+    Axis::around(&score_title(model), Series::ys(series).chain(floor))
+}
+
+fn score_title(model: &ModelResults) -> String {
     format!("CV {}", model.search.as_ref().map_or("score".to_owned(), scoring))
 }
 
@@ -115,7 +122,7 @@ impl Search<'_> {
             y: Axis::named(&up.name, &up.labels(), 14),
             cells: cells.collect(),
             ramp: &SEQUENTIAL,
-            values: low.min(high - 0.01)..high,
+            values: low.min(high - LEAST_SCORE_SPAN)..high,
             gamma: 3.0,
             large: false,
         };
@@ -152,7 +159,7 @@ impl Search<'_> {
             Ink::Winner,
             winner.map(|(index, score)| (places[index], score)),
         ));
-        Chart::new(x, Axis::around(&score_title(self.model), Series::ys(&series)), series)
+        Chart::new(x, score_axis(self.model, &series), series)
     }
 
     fn against(&self, dimension: &Dimension, chart: Chart) -> Figure {
