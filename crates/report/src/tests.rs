@@ -98,6 +98,7 @@ fn study(name: &str, classes: &[String]) -> (Results, Exhibits) {
         source: format!("{name}.zip"),
         digest: "0123456789abcdef".to_owned(),
         classes: classes.iter().map(|class| (class.clone(), ClassCounts { train: 40, test: 10 })).collect(),
+        test_digest: "fedcba9876543210".to_owned(),
         positive: Some(classes[0].clone()),
         test_given: true,
         skipped: vec![Skipped { path: format!("{name}.jpg"), cause: "it is cut short".to_owned() }],

@@ -39,8 +39,12 @@ fn origin(data: &DataSummary) -> String {
         _ => Some("The test pictures were held out from each class before any training.".to_owned()),
     };
     let positive = data.positive.as_ref().map(|class| format!("The positive class is “{class}”."));
-    let digest: String = data.digest.chars().take(12).collect();
-    split.into_iter().chain(positive).chain([format!("The data's fingerprint is {digest}.")]).join(" ")
+    let (train, test) = totals(data);
+    let splits = [("training", train, &data.digest), ("test", test, &data.test_digest)];
+    let fingerprints = splits.into_iter().filter(|split| split.1 > 0);
+    let fingerprints =
+        fingerprints.map(|(name, _, hash)| format!("The {name} pictures' hash starts with {hash:.12}."));
+    split.into_iter().chain(positive).chain(fingerprints).join(" ")
 }
 
 fn class_counts(data: &DataSummary) -> Block {
