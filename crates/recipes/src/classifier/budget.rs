@@ -18,8 +18,8 @@ impl Budget {
     pub fn new(framing: &Framing, pictures: usize, effort: Effort) -> Self {
         let rows_each = |rows: usize| rows / pictures.max(1);
         let (fit_rows, search_rows, copies) = if framing.is_patch {
-            let fit_rows = effort.pick([15_000, 42_000, 70_000]);
-            let copies = rows_each(fit_rows).saturating_sub(1).min(effort.pick([2, 6, 10]));
+            let fit_rows = effort.pick([15_000, 56_000, 100_000]);
+            let copies = rows_each(fit_rows).saturating_sub(1).min(effort.pick([2, 7, 13]));
             (fit_rows, effort.pick([2_000, 7_500, 15_000]), copies)
         } else {
             // A photo's row is dear, so only the mirror image is worth a search on part of the pictures.

@@ -5,8 +5,8 @@ use crate::Effort;
 
 /// Up to this side a picture is a patch: one centred thing, with no fine texture to speak of.
 const LARGEST_PATCH_SIDE: f64 = 56.0;
-/// Smaller pictures are enlarged, so that they hold enough cells.
-const LEAST_SIDE: f64 = 20.0;
+/// Smaller pictures are enlarged, since cells would be too coarse for them.
+const LEAST_SIDE: f64 = 28.0;
 const LEAST_CELL: usize = 4;
 const CELLS_ALONG_SIDE: f64 = 8.0;
 /// Whatever the aspect ratio, each side keeps room for the coarsest patches.

@@ -12,11 +12,10 @@ const LEAST_COPIES_FOR_TURNING: usize = 3;
 
 /// More settings can be appended to it.
 pub fn table(features: &[&str], framing: &Framing, budget: &Budget, effort: Effort) -> String {
-    let (costs, gammas) = effort.pick([
-        ("[10, 2]", "0.4"),
-        ("[10, 2]", "[0.4, 0.15, 1]"),
-        ("[10, 2, 50]", "[0.4, 0.15, 1, 2]"),
-    ]);
+    let costs = effort.pick(["[10, 2]", "[10, 2]", "[10, 2, 50]"]);
+    // A narrow kernel has nothing to say of a picture unlike all it has seen, so it is kept for large sets.
+    let narrow = if budget.compresses { ", 1" } else { "" };
+    let gammas = format!("[0.4{}{narrow}]", effort.pick(["", ", 0.2", ", 0.2, 0.1"]));
     let lines = [
         Some(format!("[models.svm]\nfamily = \"svm\"\n{}", line("features", features))),
         Some(format!("params.c = {costs}\nparams.relative_gamma = {gammas}\n")),
