@@ -120,6 +120,13 @@ mod tests {
         assert!(from_bytes::<ocellus_core::Dataset>(&bytes).unwrap_err().cause.contains("note file"));
     }
 
+    #[test]
+    fn parts_nested_without_end_are_refused() {
+        let level = [&[0; 20][..], &1u64.to_le_bytes()].concat();
+        let error = body::decode::<ocellus_core::Part>(&level.repeat(1 << 20)).unwrap_err();
+        assert!(error.cause.contains("nested more than 64 deep"), "{error}");
+    }
+
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
 

@@ -14,3 +14,6 @@ pub use envelope::{Artifact, Header, from_bytes, read, to_bytes, write};
 pub use gc::{Freed, collect_garbage};
 pub use shelf::Shelf;
 pub use store::Store;
+
+/// The file that marks a folder as a run's output, and lists what the run wrote there.
+pub const OUTPUT_MANIFEST: &str = ".ocellus-files";

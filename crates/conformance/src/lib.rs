@@ -91,14 +91,16 @@ impl Case<'_> {
 
 fn sweep(family: &dyn Family, candidates: &[Params], problem: &Problem) -> Vec<Scores> {
     let fold = problem.fold();
-    let shared = family.share(candidates, &fold).expect(family.name());
+    let shared = family.share(candidates, &fold).unwrap_or_else(|error| panic!("{}: {error}", family.name()));
     let mut table = vec![None; candidates.len()];
     for members in family.groups(candidates) {
         let group: Vec<_> = members.iter().map(|&index| candidates[index].clone()).collect();
         let mut sink = |index: usize, scores| {
             assert!(table[members[index]].replace(scores).is_none(), "{}: scored twice", family.name());
         };
-        family.sweep(&group, &fold, &shared, &mut sink).expect(family.name());
+        family
+            .sweep(&group, &fold, &shared, &mut sink)
+            .unwrap_or_else(|error| panic!("{}: {error}", family.name()));
     }
     table.into_iter().map(|scores| scores.expect("every candidate is in a group and is scored")).collect()
 }

@@ -43,11 +43,24 @@ impl Params {
     }
 }
 
+/// Serde's words, and a pipeline file's.
+const PLAIN_WORDS: [(&str, &str); 8] = [
+    ("unknown field", "unknown setting"),
+    ("missing field", "missing setting"),
+    ("unknown variant", "unknown name"),
+    ("expected usize", "expected a whole number"),
+    ("expected u64", "expected a whole number"),
+    ("expected u32", "expected a whole number"),
+    ("expected f64", "expected a number"),
+    ("expected f32", "expected a number"),
+];
+
 /// Reads settings into a type; an error knows the keys that lead to it and suggests the nearest name.
 pub fn parse_value<T: DeserializeOwned>(value: &Value) -> Result<T> {
     serde_path_to_error::deserialize(value).map_err(|failure| {
-        let cause = failure.inner().to_string().replace("unknown field", "unknown setting");
-        let mut error = Error::new(cause.replace("unknown variant", "unknown name"));
+        let cause =
+            PLAIN_WORDS.iter().fold(failure.inner().to_string(), |cause, (from, to)| cause.replace(from, to));
+        let mut error = Error::new(&cause);
         error.setting =
             failure.path().iter().map(|key| key.to_string().trim_matches(['[', ']']).to_owned()).collect();
         // Serde quotes the unknown name first, then the ones that it expected.

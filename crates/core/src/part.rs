@@ -1,6 +1,10 @@
 //! What a model file is made of.
 
-use serde::{Deserialize, Serialize};
+use std::cell::Cell;
+
+use serde::{Deserialize, Deserializer, Serialize};
+
+const MOST_DEPTH: usize = 64;
 
 /// A node of a saved model: a registry name, the version of its encoding, its bytes and its parts.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -9,6 +13,7 @@ pub struct Part {
     pub version: u32,
     #[serde(with = "serde_bytes")]
     pub bytes: Vec<u8>,
+    #[serde(deserialize_with = "nested")]
     pub children: Vec<Part>,
 }
 
@@ -17,4 +22,17 @@ impl Part {
     pub fn with_children(self, children: impl IntoIterator<Item = Part>) -> Self {
         Self { children: children.into_iter().collect(), ..self }
     }
+}
+
+/// Refuses a tree that is deep enough to overflow the stack.
+fn nested<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Part>, D::Error> {
+    thread_local!(static DEPTH: Cell<usize> = const { Cell::new(0) });
+    let depth = DEPTH.get();
+    if depth == MOST_DEPTH {
+        return Err(serde::de::Error::custom(format!("parts are nested more than {MOST_DEPTH} deep")));
+    }
+    DEPTH.set(depth + 1);
+    let children = Vec::deserialize(deserializer);
+    DEPTH.set(depth);
+    children
 }

@@ -4,15 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use ocellus_artifact::{PendingFile, write_atomically};
+use ocellus_artifact::{OUTPUT_MANIFEST, PendingFile, write_atomically};
 use ocellus_core::{At, Digest, Result};
 
 use crate::record::{read_json, to_json};
 
-/// Lists what we wrote, with the hashes that tell our files from the user's.
-const MANIFEST: &str = ".ocellus-files";
 const LOCK: &str = ".ocellus-lock";
 
+/// What we wrote, with the hashes that tell our files from the user's.
 type Manifest = BTreeMap<String, BTreeSet<String>>;
 
 /// Files on their way into a folder.
@@ -39,12 +38,12 @@ impl Output {
         let lock = File::create(folder.join(LOCK)).at(folder.display())?;
         lock.lock().at(folder.display())?;
 
-        let mut manifest: Manifest = read_json(&folder.join(MANIFEST)).unwrap_or_default();
+        let mut manifest: Manifest = read_json(&folder.join(OUTPUT_MANIFEST)).unwrap_or_default();
         for (path, (digest, _)) in &pending {
             manifest.entry(path.clone()).or_default().insert(digest.clone());
         }
         // Old and new content both count as ours until all is in place, in case the process dies halfway.
-        write_atomically(&folder.join(MANIFEST), &to_json(&manifest))?;
+        write_atomically(&folder.join(OUTPUT_MANIFEST), &to_json(&manifest))?;
 
         if tidy {
             manifest.retain(|path, ours| {
@@ -61,7 +60,7 @@ impl Output {
             file.commit()?;
             manifest.insert(path, [digest].into());
         }
-        write_atomically(&folder.join(MANIFEST), &to_json(&manifest))
+        write_atomically(&folder.join(OUTPUT_MANIFEST), &to_json(&manifest))
     }
 }
 

@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use ocellus_artifact::{Artifact, Store};
 use ocellus_classifier::Classifier;
 use ocellus_core::results::Results;
-use ocellus_core::{Error, Result};
+use ocellus_core::{Dataset, Error, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::graph::{Graph, Task};
@@ -25,6 +25,7 @@ pub struct Run<'a> {
     pub store: &'a Store,
     pub graph: Graph,
     study: Option<Study<'a>>,
+    read_for_data: BTreeSet<String>,
     records: RefCell<IndexMap<String, StageRecord>>,
     started: Instant,
 }
@@ -96,9 +97,11 @@ impl Pipeline {
 impl<'a> Run<'a> {
     pub fn new(pipeline: &'a Pipeline, store: &'a Store) -> Result<Self> {
         let started = Instant::now();
-        let study = tracing::info_span!("data").in_scope(|| Study::open(pipeline, store))?;
+        let _span = tracing::info_span!("data").entered();
+        let (study, read_for_data) = store.watch(|| Study::open(pipeline, store));
+        let study = study?;
         let graph = Graph::new(pipeline, study.as_ref().map(|study| &study.dataset))?;
-        Ok(Self { pipeline, store, graph, study, records: RefCell::default(), started })
+        Ok(Self { pipeline, store, graph, study, read_for_data, records: RefCell::default(), started })
     }
 
     /// A stage's result: from the store, or else computed and stored.
@@ -126,6 +129,14 @@ impl<'a> Run<'a> {
                 .insert(name.clone(), StageRecord { name, cached, seconds: start.elapsed().as_secs_f64() });
         }
         Ok(value)
+    }
+
+    /// The stage `data`, whose work was done when the run began.
+    pub fn dataset(&self) -> Result<Dataset> {
+        self.stage(Task::Data, || {
+            self.store.keep(self.read_for_data.clone());
+            Ok(self.study().dataset.clone())
+        })
     }
 
     pub fn is_stored(&self, task: &Task) -> bool {

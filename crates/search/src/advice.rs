@@ -18,20 +18,21 @@ pub fn on_results(model: &ModelResults, out_of_fold: Option<&Metrics>) -> Vec<St
 }
 
 /// Whether a quantity that should fall steadily oscillates or is still falling.
-pub fn on_descent(values: &[f64]) -> Option<String> {
-    let late = &values[values.len() / 2..];
-    let rises = late.iter().tuple_windows().filter(|&(a, b)| b - a > 1e-6 * a.abs()).count();
-    let (before, last) = (values.get(values.len() * 9 / 10)?, values.last()?);
-    let fall = (before - last) / before.abs();
-    if rises * 10 > late.len() {
-        let share = 100 * rises / late.len();
-        Some(format!("The cost oscillates: it rose in {share}% of the later steps. Lower the learning rate."))
-    } else {
-        (fall > 0.005).then(|| {
-            let fall = 100.0 * fall;
-            format!("The cost has not converged: it still fell by {fall:.1}% in the last tenth of the steps.")
-        })
+pub fn on_descent(values: &[f64]) -> Vec<String> {
+    let last_tenth = values.len() * 9 / 10;
+    let Some((before, last)) = values.get(last_tenth).zip(values.last()) else { return Vec::new() };
+    let rises = values.iter().tuple_windows().positions(|(a, b)| b - a > 1e-3 * a.abs()).collect_vec();
+    let last_swing = rises.last().filter(|_| rises.len() * 20 > values.len());
+    if last_swing.is_some_and(|&step| step >= last_tenth) {
+        return vec!["The cost oscillates to the end. Lower the learning rate.".into()];
     }
+    let settled =
+        last_swing.map(|step| format!("The cost oscillates until step {}, and then settles.", step + 1));
+    let fall = 100.0 * (before - last) / before.abs();
+    let falling = (fall > 0.5).then(|| {
+        format!("The cost has not converged: it still fell by {fall:.1}% in the last tenth of the steps.")
+    });
+    settled.into_iter().chain(falling).collect()
 }
 
 /// `count` training pictures got a very low out-of-fold probability for their own label.
@@ -39,7 +40,7 @@ pub fn on_doubtful_labels(count: usize) -> Option<String> {
     let subject =
         if count == 1 { "1 training label looks".into() } else { format!("{count} training labels look") };
     (count > 0).then(|| {
-        format!("{subject} wrong: models that had not seen the picture were sure of another class. See the gallery.")
+        format!("{subject} wrong or hard: models that had not seen the picture were sure of another class. Check the gallery.")
     })
 }
 
@@ -129,10 +130,11 @@ mod tests {
     fn a_curve_is_called_oscillating_or_unconverged_only_when_it_is() {
         let verdict =
             |cost: fn(f64) -> f64| on_descent(&(0..200).map(|step| cost(step.into())).collect_vec());
-        assert!(verdict(|step| 2.0 + step.sin()).unwrap().contains("oscillates"));
-        assert!(verdict(|step| 300.0 - step).unwrap().contains("not converged"));
-        assert_eq!(verdict(|step| 1.0 + (-step).exp()), None);
-        assert_eq!(on_descent(&[]), None);
+        assert!(verdict(|step| 2.0 + step.sin())[0].contains("oscillates to the end"));
+        assert!(verdict(|step| 2.0 + (step.min(50.0) * 3.0).sin())[0].contains("until step 49"));
+        assert!(verdict(|step| 300.0 - step)[0].contains("not converged"));
+        assert!(verdict(|step| 1.0 + (-step).exp()).is_empty());
+        assert!(on_descent(&[]).is_empty());
     }
 
     #[test]

@@ -6,8 +6,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
+use ocellus_artifact::OUTPUT_MANIFEST;
 use ocellus_core::{Error, Result};
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use super::{check_file_size, names};
 
@@ -23,9 +24,7 @@ impl Folder {
         let mut folder = Self { root: root.to_owned(), misspelt: HashMap::new() };
         let mut files = Vec::new();
         let walk = WalkDir::new(root).follow_links(true).into_iter();
-        for entry in walk
-            .filter_entry(|entry| entry.depth() == 0 || !names::is_junk(&entry.file_name().to_string_lossy()))
-        {
+        for entry in walk.filter_entry(|entry| entry.depth() == 0 || is_users(entry)) {
             match entry {
                 Ok(entry) if entry.file_type().is_file() => files.push(folder.admit(entry.path())),
                 Ok(entry) if entry.file_type().is_dir() && entry.depth() > 0 => {
@@ -70,6 +69,12 @@ impl Folder {
         }
         name
     }
+}
+
+/// Neither junk nor a run's output, whose figures would pass for a class after `ocellus train .`.
+fn is_users(entry: &DirEntry) -> bool {
+    let is_output = || entry.file_type().is_dir() && entry.path().join(OUTPUT_MANIFEST).exists();
+    !names::is_junk(&entry.file_name().to_string_lossy()) && !is_output()
 }
 
 /// Bytes that are not Unicode become `%e9` and the like, so that different names stay different.

@@ -159,14 +159,12 @@ impl PipelineFile {
 }
 
 fn name_and_settings(step: &Value) -> Result<(&str, Option<&Value>)> {
-    match step {
-        Value::String(name) => Ok((name, None)),
-        Value::Object(table) if let Ok((name, settings)) = table.iter().exactly_one() => {
-            Ok((name, Some(settings)))
-        }
-        _ => Err(Error::new("a step is a name, or a table with one name")
-            .remedy("write \"hog\" or { hog = { cell = 8 } }")),
-    }
+    let table = step.as_object().and_then(|table| table.iter().exactly_one().ok());
+    let named = table.map(|(name, settings)| (name.as_str(), Some(settings)));
+    named.or(step.as_str().map(|name| (name, None))).ok_or_else(|| {
+        Error::new("a step is a name, or a table with one name")
+            .remedy("write \"hog\" or { hog = { cell = 8 } }")
+    })
 }
 
 fn steps(component: &dyn Component, given: Option<&Value>) -> Result<Vec<Variant<Step>>> {

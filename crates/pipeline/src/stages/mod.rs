@@ -14,7 +14,7 @@ use crate::run::Run;
 /// Sees to it that a stage's result is in the store.
 pub fn complete(run: &Run, task: &Task) -> Result<()> {
     match task {
-        Task::Data => run.stage(Task::Data, || Ok(run.study().dataset.clone())).map(drop),
+        Task::Data => run.dataset().map(drop),
         Task::Features(name) => features::features(run, name).map(drop),
         Task::Search(name) => model::search(run, name).map(drop),
         Task::Fit(name) => model::fit(run, name).map(drop),

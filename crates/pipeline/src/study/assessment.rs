@@ -140,7 +140,7 @@ impl<'a> Learner<'a> {
         };
 
         let out_of_fold = self.out_of_fold(search);
-        let doubtful = doubtful_labels(&out_of_fold);
+        let doubtful = if self.plan.calibrate { doubtful_labels(&out_of_fold) } else { Vec::new() };
         let advice = advice::on_results(&results, out_of_fold.metrics(&classifier.decision).as_ref());
         results.advice.extend(advice.into_iter().chain(advice::on_doubtful_labels(doubtful.len())));
         exhibits.galleries.extend(self.supporting_samples(search, classifier)?);
@@ -183,7 +183,7 @@ impl<'a> Learner<'a> {
     }
 }
 
-/// Mistakes that were made with great confidence, by a model that is right often enough to be believed.
+/// Mistakes that were made with great, calibrated confidence, by a model that is right often enough to be believed.
 fn doubtful_labels(out_of_fold: &Predictions) -> Vec<usize> {
     let mut mistakes = out_of_fold.mistakes();
     let credible = mistakes.len() * 5 <= out_of_fold.samples.len();

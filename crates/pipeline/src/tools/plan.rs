@@ -6,7 +6,7 @@ use std::fmt;
 use indexmap::IndexMap;
 use itertools::Itertools;
 use ocellus_artifact::{Artifact, Store};
-use ocellus_core::{Dataset, Digest, Params, Result, Sample, parse_value};
+use ocellus_core::{Dataset, Digest, Params, Result, parse_value};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -92,11 +92,10 @@ impl History {
         }
         let own = changes(&Value::Object(settings.0.clone()), &stage.settings).into_iter();
         let own = own.filter(|_| stage.task != Task::Report).flat_map(|change| match change.key.as_str() {
-            TRAINING_PICTURES => self.picture_changes(run, &change.key, |dataset| &dataset.train),
-            TEST_PICTURES => self.picture_changes(run, &change.key, |dataset| &dataset.test),
+            TRAINING_PICTURES | TEST_PICTURES => self.picture_changes(run),
             key => vec![format!("{key} changed")],
         });
-        let own = own.collect_vec();
+        let own = own.unique().collect_vec();
         if !own.is_empty() {
             return own;
         }
@@ -110,27 +109,25 @@ impl History {
         }
     }
 
-    fn picture_changes(&self, run: &Run, what: &str, side: fn(&Dataset) -> &Vec<Sample>) -> Vec<String> {
+    fn picture_changes(&self, run: &Run) -> Vec<String> {
         let before = self.0.get(&Task::Data.name()).and_then(|(key, _)| run.store.get::<Dataset>(*key));
-        let Some(before) = before else { return vec![format!("the {what} changed")] };
-        let mut old: HashMap<_, _> =
-            side(&before).iter().map(|sample| (&sample.path, sample.digest)).collect();
-        let fates =
-            side(&run.study().dataset).iter().map(|now| old.remove(&now.path).map(|was| was == now.digest));
-        let fates = fates.counts();
-        let counts = [
-            ("added", fates.get(&None)),
-            ("changed", fates.get(&Some(false))),
-            ("removed", Some(&old.len())),
-        ];
-        let sentences = counts.into_iter().filter_map(|(fate, count)| match count? {
-            0 => None,
-            1 => Some(format!("1 picture {fate} ({what})")),
-            count => Some(format!("{count} pictures {fate} ({what})")),
+        let Some(before) = before else { return vec!["the pictures changed".into()] };
+        let [old, new] = [&before, &run.study().dataset].map(|dataset| {
+            let samples = dataset.train.iter().chain(&dataset.test);
+            samples.map(|sample| (&sample.path, sample.digest)).collect::<HashMap<_, _>>()
         });
-        let sentences = sentences.collect_vec();
+        let counts = [
+            ("added", new.keys().filter(|path| !old.contains_key(*path)).count()),
+            (
+                "changed",
+                new.iter().filter(|(path, now)| old.get(*path).is_some_and(|was| was != *now)).count(),
+            ),
+            ("removed", old.keys().filter(|path| !new.contains_key(*path)).count()),
+        ];
+        let sentence = |(fate, count)| format!("{count} picture{} {fate}", if count == 1 { "" } else { "s" });
+        let sentences = counts.into_iter().filter(|(_, count)| *count > 0).map(sentence).collect_vec();
         if sentences.is_empty() {
-            vec![format!("the labels or groups of the {what} changed")]
+            vec!["the pictures' labels, groups or split changed".into()]
         } else {
             sentences
         }
