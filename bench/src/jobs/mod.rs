@@ -1,10 +1,13 @@
 //! Every job, by name.
 
 mod face_study;
+mod install;
 mod learners;
 mod loading;
-mod trees;
 mod pretrained;
+mod scale;
+mod trees;
+mod workflows;
 
 use anyhow::Result;
 
@@ -34,12 +37,19 @@ pub const BENCH: &[Job] = &[
     ("fit-boosting-30000", |rig| trees::single(rig, "boosting", 30_000)),
     ("fit-forest-2000", |rig| trees::single(rig, "forest", 2_000)),
     ("fit-forest-30000", |rig| trees::single(rig, "forest", 30_000)),
+    ("scale-patches", |rig| scale::train(rig, &scale::PATCHES)),
+    ("scale-photos", |rig| scale::train(rig, &scale::PHOTOS)),
 ];
 
 #[rustfmt::skip]
 pub const VERIFY: &[Job] = &[
     ("face-study", face_study::agreement),
     ("pretrained", pretrained::agreement),
+    ("swap", workflows::swap),
+    ("snakemake", |rig| workflows::snakemake(rig, &["--cores", "2"])),
+    ("slurm", |rig| workflows::snakemake(rig, &["--executor", "slurm", "--jobs", "20", "--slurm-init-seconds-before-status-checks", "2"])),
+    ("install-git", install::from_git),
+    ("install-packages", install::from_packages),
 ];
 
 pub fn listing() -> String {
