@@ -17,9 +17,7 @@ Embed = Callable[[Image.Image], torch.Tensor]
 
 def from_timm(name: str, prepare: bool) -> Embed:
     network = timm.create_model(f"hf_hub:{name}", pretrained=True, num_classes=0).eval()
-    transform = timm.data.create_transform(
-        **timm.data.resolve_model_data_config(network)
-    )
+    transform = timm.data.create_transform(**timm.data.resolve_model_data_config(network))
     if not prepare:
         # The last two steps make a tensor and normalise it.
         del transform.transforms[:-2]
@@ -38,11 +36,7 @@ def main() -> None:
     load = from_timm if name.startswith("timm/") else from_transformers
     embed = load(name, mode == "prepare")
     with torch.inference_mode():
-        print(
-            json.dumps(
-                [embed(Image.open(path).convert("RGB"))[0].tolist() for path in paths]
-            )
-        )
+        print(json.dumps([embed(Image.open(path).convert("RGB"))[0].tolist() for path in paths]))
 
 
 if __name__ == "__main__":

@@ -75,10 +75,12 @@ def penalties(data: Path, out: Path) -> list[dict[str, float]]:
 
 
 def path(data: Path, out: Path) -> dict[str, float]:
-    """The search of the model `logistic` in pipelines/cats.toml."""
+    """The search of the model `logistic` in pipelines/cats.toml: one of its five folds, scaled up."""
     x, y = cats(data, out)
-    search = model_selection.GridSearchCV(liblinear(1.0, 0.0), {"C": 1 / PENALTIES}, cv=5, n_jobs=-1)
-    return {"seconds": fastest(1, lambda: search.fit(x, y))[0], "cv_score": search.best_score_}
+    first = [next(model_selection.StratifiedKFold(5).split(x, y))]
+    grid = {"C": 1 / PENALTIES}
+    search = model_selection.GridSearchCV(liblinear(1.0, 0.0), grid, cv=first, refit=False, n_jobs=-1)
+    return {"seconds": 5 * fastest(1, lambda: search.fit(x, y))[0]}
 
 
 def descent(data: Path, _: Path) -> Any:

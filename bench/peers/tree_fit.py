@@ -29,18 +29,12 @@ def peers(family: str) -> dict[str, Any]:
     cores = cpu_count()
     if family == "forest":
         return {
-            "scikit-learn": ensemble.RandomForestClassifier(
-                n_jobs=cores, random_state=1
-            ),
-            "scikit-learn-intelex": RandomForestClassifier(
-                n_jobs=cores, random_state=1
-            ),
+            "scikit-learn": ensemble.RandomForestClassifier(n_jobs=cores, random_state=1),
+            "scikit-learn-intelex": RandomForestClassifier(n_jobs=cores, random_state=1),
         }
     return {
         "XGBoost": XGBClassifier(n_jobs=cores),
-        "LightGBM": LGBMClassifier(
-            learning_rate=0.3, max_depth=6, reg_lambda=1, n_jobs=cores, verbose=-1
-        ),
+        "LightGBM": LGBMClassifier(learning_rate=0.3, max_depth=6, reg_lambda=1, n_jobs=cores, verbose=-1),
         "scikit-learn": ensemble.HistGradientBoostingClassifier(
             learning_rate=0.3, max_depth=6, l2_regularization=1, early_stopping=False
         ),
@@ -50,9 +44,7 @@ def peers(family: str) -> dict[str, Any]:
 def shuffled_patches(path: str) -> tuple[Array, Array]:
     splits = [face_study.load(path, split, slice(None)) for split in ("train", "test")]
     patches, labels = (np.concatenate(parts) for parts in zip(*splits, strict=True))
-    rows = face_study.pixels(np.concatenate([patches, patches[:, :, ::-1]])).astype(
-        np.float32
-    )
+    rows = face_study.pixels(np.concatenate([patches, patches[:, :, ::-1]])).astype(np.float32)
     order = np.random.default_rng(0).permutation(len(rows))
     return rows[order], np.tile(labels, 2)[order].astype(np.uint32)
 
@@ -68,11 +60,9 @@ def fastest(repeats: int, work: Callable[[], object]) -> float:
 
 def measure(model: Any, data: dict[str, Array]) -> dict[str, float]:
     return {
-        "fit": fastest(2, lambda: model.fit(data["rows"], data["labels"])),
-        "predict": fastest(5, lambda: model.predict_proba(data["test_rows"])),
-        "accuracy": float(
-            np.mean(model.predict(data["test_rows"]) == data["test_labels"])
-        ),
+        "fit": fastest(2, lambda: model.fit(data["train-rows"], data["train-labels"])),
+        "predict": fastest(5, lambda: model.predict_proba(data["test-rows"])),
+        "accuracy": float(np.mean(model.predict(data["test-rows"]) == data["test-labels"])),
     }
 
 
@@ -80,18 +70,14 @@ def main() -> None:
     path, family, samples, folder = sys.argv[1:]
     rows, labels = shuffled_patches(path)
     data = {
-        "rows": rows[: int(samples)],
-        "labels": labels[: int(samples)],
-        "test_rows": rows[-PREDICTED_ROWS:],
-        "test_labels": labels[-PREDICTED_ROWS:],
+        "train-rows": rows[: int(samples)],
+        "train-labels": labels[: int(samples)],
+        "test-rows": rows[-PREDICTED_ROWS:],
+        "test-labels": labels[-PREDICTED_ROWS:],
     }
     for name, values in data.items():
         np.save(f"{folder}/{name}.npy", values)
-    print(
-        json.dumps(
-            {name: measure(model, data) for name, model in peers(family).items()}
-        )
-    )
+    print(json.dumps({name: measure(model, data) for name, model in peers(family).items()}))
 
 
 if __name__ == "__main__":

@@ -69,9 +69,7 @@ def boosting_parts(peer: str) -> Iterator[Part]:
 def forest_parts(peer: str) -> Iterator[Part]:
     from sklearnex.ensemble import RandomForestClassifier
 
-    forest = (
-        RandomForestClassifier if peer == "intelex" else ensemble.RandomForestClassifier
-    )
+    forest = RandomForestClassifier if peer == "intelex" else ensemble.RandomForestClassifier
     draws = face_study.forest_job()[1]
     for params, _ in draws[:FOREST_DRAWS]:
         yield forest(100, random_state=1, n_jobs=1, **params), len(draws) / FOREST_DRAWS
@@ -96,12 +94,8 @@ def main() -> None:
     rows = getattr(face_study, features)(patches)
     train, held_out = next(model_selection.StratifiedKFold(folds).split(rows, labels))
     fitted, scored = face_study.scaled(rows[train], rows[held_out])
-    times = Parallel(n_jobs=-1)(
-        delayed(seconds)(model, fitted, labels[train], scored) for model, _ in parts
-    )
-    per_fold = sum(
-        taken * scale for taken, (_, scale) in zip(times, parts, strict=True)
-    )
+    times = Parallel(n_jobs=-1)(delayed(seconds)(model, fitted, labels[train], scored) for model, _ in parts)
+    per_fold = sum(taken * scale for taken, (_, scale) in zip(times, parts, strict=True))
     print(json.dumps({"seconds": folds * per_fold / cpu_count()}))
 
 

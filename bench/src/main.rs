@@ -1,5 +1,6 @@
 //! Measures Ocellus on real data, beside its peers: `cargo xtask bench` and `cargo xtask verify`.
 
+mod examples;
 mod figure;
 mod jobs;
 mod peers;

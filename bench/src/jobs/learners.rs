@@ -1,14 +1,11 @@
 //! The SVM and logistic regression against scikit-learn, its Intel extension and NumPy.
 
 use anyhow::{Context, Result};
-use ndarray_npy::read_npy;
-use ocellus::core::{
-    ClassId, Explanation, Model, Params, Scores, Training, most_probable, params, probabilities,
-};
-use ocellus::ndarray::{Array1, Array2};
+use ocellus::core::params;
 use serde_json::Value;
 
 use super::Figures;
+use crate::examples::Examples;
 use crate::figure::Figure;
 use crate::rig::{Desk, Rig, fastest, number};
 
@@ -52,9 +49,8 @@ pub fn path(rig: &Rig) -> Figures {
     let (desk, theirs) = peer(rig, "path", &[])?;
     let ours = desk.run("cats.toml", &["--only", "logistic"])?;
     Ok(vec![
-        Figure::speed("search", ours.seconds, "liblinear", number(&theirs, "/seconds")?, 10.0),
+        Figure::speed("search", ours.seconds, "liblinear (scaled)", number(&theirs, "/seconds")?, 10.0),
         Figure::note("best CV score", number(&desk.results()?, "/models/logistic/best/cv_score")?),
-        Figure::note("liblinear's", number(&theirs, "/cv_score")?),
     ])
 }
 
@@ -75,49 +71,4 @@ fn peer<'a>(rig: &'a Rig, job: &str, arguments: &[&str]) -> Result<(Desk<'a>, Va
     let desk = rig.desk()?;
     let folder = desk.path("").display().to_string();
     Ok((desk, rig.peer("main", "learners.py", &[&[job, &rig.data(""), &folder], arguments].concat())?))
-}
-
-/// Rows in two classes.
-struct Examples {
-    rows: Array2<f32>,
-    labels: Vec<ClassId>,
-}
-
-impl Examples {
-    fn read(desk: &Desk, name: &str) -> Result<Self> {
-        let labels: Array1<u32> = read_npy(desk.path(&format!("{name}-labels.npy")))?;
-        let rows = read_npy(desk.path(&format!("{name}-rows.npy")))?;
-        Ok(Self { rows, labels: labels.into_iter().map(ClassId).collect() })
-    }
-
-    fn fit(&self, family: &str, params: &Params) -> Result<Box<dyn Model>> {
-        let weights = &vec![1.0; self.labels.len()];
-        let train = Training {
-            rows: self.rows.view(),
-            labels: &self.labels,
-            weights,
-            classes: 2,
-            seed: 0,
-            memory: 2 << 30,
-        };
-        Ok(ocellus::registry().family(family)?.fit(params, &train)?)
-    }
-
-    fn accuracy(&self, scores: &Scores) -> f64 {
-        let right =
-            scores.outer_iter().zip(&self.labels).filter(|(row, label)| most_probable(*row) == **label);
-        right.count() as f64 / self.labels.len() as f64
-    }
-
-    fn objective(&self, model: &dyn Model, l1: f64, l2: f64) -> Result<f64> {
-        let table = probabilities(&model.scores(self.rows.view())?, 1.0);
-        let loss: f64 =
-            table.outer_iter().zip(&self.labels).map(|(row, label)| -row[label.index()].ln()).sum();
-        let weights = model.explain().into_iter().find_map(|explanation| match explanation {
-            Explanation::FeatureMaps { maps, .. } => Some(maps.concat()),
-            _ => None,
-        });
-        let weights = weights.context("the model shows no weights")?.into_iter().map(f64::from);
-        Ok(loss + weights.map(|weight| l1 * weight.abs() + l2 * weight * weight / 2.0).sum::<f64>())
-    }
 }

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use anyhow::Result;
-use ocellus_core::{Picture, Prepare};
-use ocellus_data::{Source, load};
+use ocellus::core::{Picture, Prepare};
+use ocellus::data::{Source, load};
 use rayon::prelude::*;
 
 use super::Figures;
@@ -32,7 +32,7 @@ fn compare(rig: &Rig, what: &str, folder: &Path) -> Result<Figure> {
     Ok(Figure::speed(what, ours, "Pillow", number(&theirs, "/seconds")?, 2.0))
 }
 
-fn squares(folder: &Path) -> ocellus_core::Result<Vec<Picture>> {
+fn squares(folder: &Path) -> ocellus::core::Result<Vec<Picture>> {
     let source = Source::open(folder)?;
     source.pictures().par_iter().map(|name| load(&source.read(name)?, &STEPS)).collect()
 }

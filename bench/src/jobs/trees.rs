@@ -1,13 +1,12 @@
 //! The tree families: the face study's searches as whole processes, and single fits in memory.
 
 use anyhow::{Context, Result};
-use ndarray_npy::read_npy;
-use ocellus::core::{ClassId, Params, Training, most_probable};
-use ocellus::ndarray::{Array1, Array2};
+use ocellus::core::Params;
 
 use super::Figures;
+use crate::examples::Examples;
 use crate::figure::Figure;
-use crate::rig::{Desk, Rig, fastest, number};
+use crate::rig::{Rig, fastest, number};
 
 /// Accuracies this close count as equal: seeds alone move them by about as much.
 const ACCURACY_SLACK: f64 = 0.005;
@@ -40,21 +39,10 @@ pub fn single(rig: &Rig, family: &str, samples: usize) -> Figures {
     let arguments =
         [&rig.data("faces.zip"), family, &samples.to_string(), &desk.path("").display().to_string()];
     let peers = rig.peer("main", "tree_fit.py", &arguments)?;
-    let ((rows, labels), (test_rows, test_labels)) = (read(&desk, "")?, read(&desk, "test_")?);
-    let weights = vec![1.0; samples];
-    let train = Training {
-        rows: rows.view(),
-        labels: &labels,
-        weights: &weights,
-        classes: 2,
-        seed: 1,
-        memory: usize::MAX,
-    };
-    let registry = ocellus::registry();
-    let (fit, model) = fastest(2, || Ok(registry.family(family)?.fit(&Params::default(), &train)?))?;
-    let (predict, scores) = fastest(5, || Ok(model.scores(test_rows.view())?))?;
-    let correct = scores.outer_iter().zip(&test_labels).filter(|(row, label)| most_probable(*row) == **label);
-    let accuracy = correct.count() as f64 / test_labels.len() as f64;
+    let (train, test) = (Examples::read(&desk, "train")?, Examples::read(&desk, "test")?);
+    let (fit, model) = fastest(2, || train.fit(family, &Params::default()))?;
+    let (predict, scores) = fastest(5, || Ok(model.scores(test.rows.view())?))?;
+    let accuracy = test.accuracy(&scores);
 
     let mut figures = Vec::new();
     for (peer, theirs) in peers.as_object().context("the peers' results are a table")? {
@@ -69,9 +57,4 @@ pub fn single(rig: &Rig, family: &str, samples: usize) -> Figures {
         ]);
     }
     Ok(figures)
-}
-
-fn read(desk: &Desk, prefix: &str) -> Result<(Array2<f32>, Vec<ClassId>)> {
-    let labels: Array1<u32> = read_npy(desk.path(&format!("{prefix}labels.npy")))?;
-    Ok((read_npy(desk.path(&format!("{prefix}rows.npy")))?, labels.into_iter().map(ClassId).collect()))
 }
