@@ -19,6 +19,6 @@ pub use folds::{Split, stratified_share, stratified_splits};
 pub use metrics::Outcomes;
 pub use projection::principal_plane;
 pub use scoring::Scoring;
-pub use selection::{halving_rungs, ranked};
+pub use selection::{halving_rungs, ranked, ranked_within};
 pub use space::{Axis, MOST_CANDIDATES, Space};
 pub use threshold::Goal;

@@ -9,6 +9,12 @@ pub fn ranked(scores: &[f64]) -> Vec<usize> {
     order
 }
 
+/// The same, but scores within `tolerance` of the best count as equal.
+pub fn ranked_within(scores: &[f64], tolerance: f64) -> Vec<usize> {
+    let enough = scores.iter().copied().fold(f64::MIN, f64::max) - tolerance;
+    ranked(&scores.iter().map(|score| score.min(enough)).collect::<Vec<_>>())
+}
+
 /// The rungs of successive halving (Jamieson and Talwalkar, 2016): how many candidates are tried on what
 /// share of the training samples. Each rung has a third of the candidates and three times the samples of
 /// the one before, the first has at least `least_share`, and the last has at least `finalists`.
@@ -32,6 +38,7 @@ mod tests {
     #[test]
     fn of_equal_scores_the_earliest_wins() {
         assert_eq!(ranked(&[0.2, 0.3, 0.1 + 0.2, 0.25]), [1, 2, 3, 0]);
+        assert_eq!(ranked_within(&[0.2, 0.28, 0.25, 0.3], 0.03), [1, 3, 2, 0]);
     }
 
     #[test]

@@ -107,6 +107,7 @@ fn check_counts(settings: &ModelSettings) -> Result<()> {
     within("repeats", Some(settings.repeats), 1, 100)?;
     within("average", Some(settings.average), 1, 100)?;
     within("draws", settings.draws, 1, MOST_CANDIDATES)?;
+    Error::require(settings.tolerance >= 0.0, "tolerance", "0 or more")?;
     within("search_samples", settings.search_samples, 10, 1 << 30)?;
     Error::require(
         settings.average_views == 0 || settings.augment.is_some(),

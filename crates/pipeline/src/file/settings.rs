@@ -68,6 +68,9 @@ pub struct ModelSettings {
     /// The figure that picks the winner.
     #[serde(default)]
     pub scoring: Scoring,
+    /// The earliest candidate wins among those whose score is within this of the best.
+    #[serde(default)]
+    pub tolerance: f64,
     /// Drop the worse candidates on a part of the samples first.
     #[serde(default)]
     pub halving: bool,

@@ -6,7 +6,7 @@ use ndarray::Array2;
 use ocellus_artifact::Artifact;
 use ocellus_core::results::CandidateScore;
 use ocellus_core::{Result, Scores, probabilities};
-use ocellus_search::{fit_sharpness, halving_rungs, ranked, stratified_share};
+use ocellus_search::{fit_sharpness, halving_rungs, ranked_within, stratified_share};
 use serde::{Deserialize, Serialize};
 
 use super::cross_validation::{CrossValidation, Trial};
@@ -64,7 +64,7 @@ impl<'a> Learner<'a> {
                 (search.candidates[candidate].cv_score, search.candidates[candidate].share) =
                     (Some(score), share);
             }
-            order = pick(&entrants, &ranked(&scores));
+            order = pick(&entrants, &ranked_within(&scores, self.plan.settings.tolerance));
         }
         order.truncate(self.plan.settings.average);
         validation.calibrate(trials, &order, &mut search)?;
