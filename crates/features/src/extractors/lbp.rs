@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Describe, Pictures};
 use crate::grid;
-use crate::planar::{brightness, tile};
+use crate::planar::{brightness, flat, tile};
 use crate::step::Step;
 
 /// Histograms of uniform local binary patterns.
@@ -109,7 +109,7 @@ impl Lbp {
 
 /// A picture's brightness in a black frame.
 struct Framed {
-    values: Array2<f64>,
+    values: Array2<f32>,
     margin: usize,
     width: usize,
 }
@@ -118,8 +118,7 @@ impl Framed {
     fn new(picture: &Picture, margin: usize) -> Self {
         let Shape { width, height, .. } = picture.shape;
         let mut values = Array2::zeros((height + 2 * margin, width + 2 * margin));
-        let mut inside = values.slice_mut(s![margin..margin + height, margin..margin + width]);
-        inside.zip_mut_with(&brightness(picture), |wide, &value| *wide = f64::from(value));
+        values.slice_mut(s![margin..margin + height, margin..margin + width]).assign(&brightness(picture));
         Self { values, margin, width }
     }
 
@@ -132,20 +131,31 @@ impl Framed {
         for (y, patterns) in patterns.chunks_exact_mut(self.width).enumerate() {
             let [centres, above, below] =
                 [(0, 0), (top, left), (top + 1, left)].map(|step| self.row(y, step));
+            if down.fract() == 0.0 && across.fract() == 0.0 {
+                for ((pattern, near), centre) in patterns.iter_mut().zip(above).zip(centres) {
+                    *pattern |= if near >= centre { bit } else { 0 };
+                }
+                continue;
+            }
             let downwards = fraction(y, down);
-            for (x, (pattern, rightwards)) in patterns.iter_mut().zip(&rightwards).enumerate() {
-                let upper = (1.0 - rightwards) * above[x] + rightwards * above[x + 1];
-                let lower = (1.0 - rightwards) * below[x] + rightwards * below[x + 1];
-                *pattern |= if (1.0 - downwards) * upper + downwards * lower >= centres[x] { bit } else { 0 };
+            let corners = above.iter().zip(&above[1..]).zip(below.iter().zip(&below[1..]));
+            for (((pattern, &centre), share), (above, below)) in
+                patterns.iter_mut().zip(centres).zip(&rightwards).zip(corners)
+            {
+                let between = |(&left, &right): (&f32, &f32)| {
+                    (1.0 - share) * f64::from(left) + share * f64::from(right)
+                };
+                let near = (1.0 - downwards) * between(above) + downwards * between(below);
+                *pattern |= if near >= f64::from(centre) { bit } else { 0 };
             }
         }
     }
 
     /// Row `y` and one more value, moved by whole pixels.
     #[inline(always)]
-    fn row(&self, y: usize, (down, across): (isize, isize)) -> &[f64] {
+    fn row(&self, y: usize, (down, across): (isize, isize)) -> &[f32] {
         let start = (y + self.margin).wrapping_add_signed(down) * self.values.ncols()
             + self.margin.wrapping_add_signed(across);
-        &self.values.as_slice().expect("made in standard layout")[start..][..self.width + 1]
+        &flat(&self.values)[start..][..self.width + 1]
     }
 }
