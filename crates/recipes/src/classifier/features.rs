@@ -38,7 +38,7 @@ fn sets(framing: &Framing, effort: Effort) -> Vec<(&'static str, Vec<Part>)> {
     };
     let both = shape.iter().chain(&surface).copied().unique().collect_vec();
     let learned = [&both[..], &[Learned]].concat();
-    let sets = [("shape", shape), ("surface", surface), ("both", both), ("with_learned", learned)];
+    let sets = [("both", both), ("surface", surface), ("shape", shape), ("with_learned", learned)];
     sets.into_iter().take(effort.pick([2, 3, 4])).unique_by(|(_, parts)| parts.clone()).collect()
 }
 
@@ -56,10 +56,13 @@ impl Part {
 
     fn table(self, framing: &Framing, budget: &Budget) -> String {
         let (about, extraction) = self.extraction(framing);
+        // This frees the layout from the lighting; the strokes still see how bright a patch is.
+        let equalizes = self == Layout && framing.is_patch && !framing.in_colour;
+        let prepare = if equalizes { framing.prepare(&["equalize"]) } else { String::new() };
         let compression = if budget.compresses && self != Colours { "  { pca = 256 },\n" } else { "" };
         let balance = if self == Colours { "{ balance = 0.5 }" } else { "\"balance\"" };
         format!(
-            "# {about}\n[features.{}]\nsteps = [\n  {extraction},\n{compression}  {balance},\n]\n\n",
+            "# {about}\n[features.{}]\n{prepare}steps = [\n  {extraction},\n{compression}  {balance},\n]\n\n",
             self.name()
         )
     }

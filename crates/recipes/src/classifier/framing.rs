@@ -44,11 +44,13 @@ impl Framing {
         Self { width, height, cell, in_colour: overview.in_colour, is_patch, crops }
     }
 
-    pub fn lines(&self) -> String {
+    /// The setting `prepare`, with `more` steps at its end.
+    pub fn prepare(&self, more: &[&str]) -> String {
         let Self { width, height, .. } = self;
         let colour = if self.in_colour { "rgb" } else { "gray" };
         let crop = if self.crops { "\"center_crop\", " } else { "" };
-        format!("prepare = [\"{colour}\", {crop}{{ resize = [{width}, {height}] }}]\n")
+        let more: String = more.iter().map(|step| format!(", {step:?}")).collect();
+        format!("prepare = [\"{colour}\", {crop}{{ resize = [{width}, {height}] }}{more}]\n")
     }
 }
 

@@ -5,6 +5,8 @@ mod features;
 mod framing;
 mod model;
 mod overview;
+#[cfg(test)]
+mod tests;
 mod validation;
 
 use ocellus_core::{At, Result};
@@ -47,7 +49,7 @@ fn pipeline(path: &str, overview: &Overview, options: &ClassifierOptions) -> Res
         line("seed", options.seed),
         line("choose", true),
         data_table(path, &validation, options),
-        framing.lines(),
+        framing.prepare(&[]),
         format!("\n{tables}"),
         line("folds", folds),
         validation.model_lines(),

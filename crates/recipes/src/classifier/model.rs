@@ -23,6 +23,10 @@ pub fn table(features: &[&str], framing: &Framing, budget: &Budget, effort: Effo
         (budget.copies > 0 && !framing.is_patch).then(|| line("average_views", budget.copies)),
         budget.search_samples.map(|samples| line("search_samples", samples)),
         (effort == Effort::Thorough).then(|| line("average", 3)),
+        Some(
+            "# Candidates come sturdiest first, and a later one has to lead by more than this.\n".to_owned(),
+        ),
+        Some(line("tolerance", budget.tolerance())),
         Some(line("shuffle", true)),
         (effort > Effort::Quick).then(|| line("learning_curve", true)),
     ];
