@@ -4,6 +4,8 @@ mod face_study;
 mod install;
 mod learners;
 mod loading;
+mod train;
+mod trees;
 mod pretrained;
 mod scale;
 mod trees;
@@ -23,6 +25,10 @@ pub const BENCH: &[Job] = &[
     ("search-svm-pixels", |rig| face_study::kernel_search(rig, "svm", "pixels", 25.0)),
     ("search-svm-boxes", |rig| face_study::kernel_search(rig, "svm", "boxes", 15.0)),
     ("search-laplacian-pixels", |rig| face_study::kernel_search(rig, "laplacian", "pixels", 15.0)),
+    ("extractors", train::extractors),
+    ("train-faces", train::faces),
+    ("train-cats", train::cats),
+    ("train-fashion", train::fashion),
     ("pretrained", pretrained::training),
     ("svm-small", |rig| learners::svm(rig, "2000")),
     ("svm-large", |rig| learners::svm(rig, "20000")),
