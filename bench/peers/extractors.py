@@ -45,9 +45,7 @@ def haar() -> Callable[[Array], Array]:
 
 
 def seconds(extract: Callable[[Array], Any], pictures: list[Array]) -> float:
-    return min(
-        timeit.repeat(lambda: [extract(p) for p in pictures], number=1, repeat=3)
-    )
+    return min(timeit.repeat(lambda: [extract(p) for p in pictures], number=1, repeat=3))
 
 
 def main() -> None:

@@ -18,9 +18,7 @@ def read(name: str, header: int) -> bytes:
 
 def main() -> None:
     if not FOLDER.is_dir():
-        sys.exit(
-            f"{FOLDER} is missing: install the Debian package dataset-fashion-mnist"
-        )
+        sys.exit(f"{FOLDER} is missing: install the Debian package dataset-fashion-mnist")
     with zipfile.ZipFile(sys.argv[1], "w") as archive:
         for split, prefix in (("train", "train"), ("test", "t10k")):
             pixels = np.frombuffer(read(f"{prefix}-images-idx3", 16), np.uint8)
