@@ -105,7 +105,7 @@ fn the_map_of_a_large_picture_holds_the_maps_of_its_parts() {
     let (settings, picture) = (ChannelSettings::default(), noise(Shape::rgb(403, 301)));
     let whole = settings.map(&picture);
     let part = settings.map(&picture.crop(40, 60, 64, 120));
-    let inside = part.slice(s![.., 3..-3, 3..-3]).to_owned();
+    let inside = part.slice(s![.., 3..27, 3..13]).to_owned();
     assert_close(flat(&inside), flat(&whole.slice(s![.., 18..42, 13..23]).to_owned()), 1e-5, "inner cells");
     assert_eq!(whole.len_of(Axis(0)), settings.names(3).len());
 }
