@@ -18,7 +18,7 @@ fn main() -> Result<ExitCode> {
     let (task, rest) = arguments.split_first().map_or(("", &[][..]), |(task, rest)| (task, rest));
     match task {
         "run" => cargo("run --release --package ocellus --", &arguments),
-        "test" => tidy::check().and_then(|()| cargo("test --workspace", rest)),
+        "test" => tidy::check().and_then(|()| cargo("test --release --workspace", rest)),
         "tidy" => tidy::check().map(|()| ExitCode::SUCCESS),
         "verify" | "bench" => {
             match cargo("build --release --package ocellus --package ocellus-bench", &[])? {
