@@ -6,7 +6,7 @@ use ndarray::Array2;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::{Component, Explanation, Params, Part, Picture, Prepare, Result, Shape};
+use crate::{Component, Dense, Explanation, Params, Part, Picture, Prepare, Result, Shape};
 
 /// A way to describe pictures: the first step of a feature set.
 pub trait ExtractorKind: Component {
@@ -56,6 +56,11 @@ pub trait Extractor: Any + Send + Sync {
     }
 
     fn save(&self) -> Part;
+
+    /// The same features over a whole picture, if windows can share them.
+    fn dense(&self) -> Option<&dyn Dense> {
+        None
+    }
 
     /// How a row reads as pictures, one after another, if it does.
     fn planes(&self) -> Vec<Plane> {

@@ -4,7 +4,7 @@ use std::any::Any;
 
 use ndarray::ArrayView2;
 
-use crate::{ClassId, Component, Explanation, Params, Part, Result, Scores};
+use crate::{ClassId, Component, Explanation, Hit, Params, Part, Result, Scores, Windows};
 
 /// A learning algorithm. No result may depend on the number of threads.
 pub trait Family: Component {
@@ -55,6 +55,12 @@ pub trait Family: Component {
 pub trait Model: Any + Send + Sync {
     /// A row's scores do not depend on the other rows.
     fn scores(&self, rows: ArrayView2<f32>) -> Result<Scores>;
+
+    /// For two classes, the windows that may be of the second, if the model has a quicker way to find them
+    /// than scoring every row. Their margins are those of [`scores`](Self::scores).
+    fn sift(&self, _windows: &Windows) -> Option<Vec<Hit>> {
+        None
+    }
 
     fn save(&self) -> Part;
 

@@ -1,6 +1,7 @@
 //! The vocabulary that every Ocellus crate shares. Nothing here does I/O or knows any one family.
 
 mod dataset;
+mod dense;
 mod digest;
 mod error;
 mod explanation;
@@ -17,6 +18,7 @@ mod scores;
 mod transform;
 
 pub use dataset::{Annotation, ClassId, Dataset, Rect, Sample, Skipped};
+pub use dense::{Dense, Hit, Windows};
 pub use digest::Digest;
 pub use error::{At, Error, Result};
 pub use explanation::{Explanation, Tile};

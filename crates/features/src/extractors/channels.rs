@@ -1,6 +1,7 @@
 //! A picture's [`ChannelSettings::map`] as a row.
 
-use ocellus_core::{Explanation, Picture, Plane, Result, Shape};
+use ndarray::Array3;
+use ocellus_core::{Dense, Explanation, Picture, Plane, Result, Shape};
 use serde::{Deserialize, Serialize};
 
 use super::{Describe, Pictures};
@@ -33,6 +34,10 @@ impl Describe for Channels {
         row.copy_from_slice(flat(&self.settings.map(picture)));
     }
 
+    fn dense(&self) -> Option<&dyn Dense> {
+        Some(&self.settings)
+    }
+
     fn planes(&self) -> Vec<Plane> {
         let shape =
             Shape::gray(self.shape.width / self.settings.shrink, self.shape.height / self.settings.shrink);
@@ -43,5 +48,20 @@ impl Describe for Channels {
         let (names, map) = (self.settings.names(self.shape.channels), self.settings.map(picture));
         let tiles = names.iter().zip(map.outer_iter()).map(|(name, plane)| tile(name, plane)).collect();
         vec![Explanation::Tiles { title: "Channels".to_owned(), tiles }]
+    }
+}
+
+impl Dense for ChannelSettings {
+    fn cell(&self) -> usize {
+        self.shrink
+    }
+
+    fn reach(&self) -> usize {
+        let pixels = 1 + usize::from(self.blur_pixels) + if self.soft_cells { self.shrink / 2 } else { 0 };
+        pixels.div_ceil(self.shrink) + self.contrast_radius + usize::from(self.blur_cells)
+    }
+
+    fn map(&self, picture: &Picture) -> Array3<f32> {
+        Self::map(self, picture)
     }
 }

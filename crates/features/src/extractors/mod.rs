@@ -12,7 +12,7 @@ mod pixels;
 
 use ocellus_artifact::{pack, unpack};
 use ocellus_core::{
-    Error, Explanation, Extractor, ExtractorKind, Params, Part, Picture, Plane, Result, Shape,
+    Dense, Error, Explanation, Extractor, ExtractorKind, Params, Part, Picture, Plane, Result, Shape,
 };
 use serde::{Deserialize, Serialize};
 
@@ -43,6 +43,10 @@ pub trait Describe: Step {
 
     /// Writes into `row`, which holds zeros.
     fn describe(&self, picture: &Picture, row: &mut [f32]);
+
+    fn dense(&self) -> Option<&dyn Dense> {
+        None
+    }
 
     fn planes(&self) -> Vec<Plane> {
         Vec::new()
@@ -123,6 +127,10 @@ impl<D: Describe> Extractor for Built<D> {
 
     fn save(&self) -> Part {
         pack(D::NAME, ENCODING, self)
+    }
+
+    fn dense(&self) -> Option<&dyn Dense> {
+        self.step.dense()
     }
 
     fn planes(&self) -> Vec<Plane> {
