@@ -24,14 +24,23 @@ impl Rig {
         serde_json::from_str(printed.lines().last().unwrap_or_default()).context("the peer printed no JSON")
     }
 
-    /// The folder of an environment's programs. It is set up if its list of packages is new.
+    /// The folder of an environment's programs. It is set up if its list of packages is new: from
+    /// conda-forge if its name ends in `.conda`, else from PyPI.
     pub fn environment(&self, name: &str) -> Result<PathBuf> {
         let (folder, list) = (self.peers.join(name), self.root.join(format!("bench/peers/{name}.txt")));
         let (programs, installed) = (folder.join("bin"), folder.join("installed.txt"));
         if fs::read(&installed).ok() != Some(fs::read(&list)?) {
             let shell = Shell::new()?;
-            cmd!(shell, "python3 -m venv {folder}").run()?;
-            cmd!(shell, "{programs}/python -m pip install --quiet --requirement {list}").run()?;
+            if name.ends_with(".conda") {
+                cmd!(
+                    shell,
+                    "micromamba create --quiet --yes --channel conda-forge --prefix {folder} --file {list}"
+                )
+                .run()?;
+            } else {
+                cmd!(shell, "python3 -m venv {folder}").run()?;
+                cmd!(shell, "{programs}/python -m pip install --quiet --requirement {list}").run()?;
+            }
             fs::copy(list, installed)?;
         }
         Ok(programs)

@@ -3,6 +3,7 @@
 
 mod caching;
 mod commands;
+mod detector;
 mod errors;
 mod families;
 mod honesty;

@@ -1,5 +1,6 @@
 //! Every job, by name.
 
+mod detectors;
 mod face_study;
 mod install;
 mod learners;
@@ -8,6 +9,7 @@ mod train;
 mod trees;
 mod pretrained;
 mod scale;
+mod trees;
 mod trees;
 mod workflows;
 
@@ -30,6 +32,8 @@ pub const BENCH: &[Job] = &[
     ("train-cats", train::cats),
     ("train-fashion", train::fashion),
     ("pretrained", pretrained::training),
+    ("face-detector", detectors::faces),
+    ("cat-heads", detectors::cat_training),
     ("svm-small", |rig| learners::svm(rig, "2000")),
     ("svm-large", |rig| learners::svm(rig, "20000")),
     ("logistic-penalties", learners::penalties),
@@ -56,6 +60,7 @@ pub const VERIFY: &[Job] = &[
     ("slurm", |rig| workflows::snakemake(rig, &["--executor", "slurm", "--jobs", "20", "--slurm-init-seconds-before-status-checks", "2"])),
     ("install-git", install::from_git),
     ("install-packages", install::from_packages),
+    ("cat-heads", detectors::cat_accuracy),
 ];
 
 pub fn listing() -> String {

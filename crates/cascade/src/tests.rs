@@ -42,7 +42,7 @@ fn sifting_keeps_the_positive_windows_with_their_plain_scores_and_drops_most_oth
     let rows = Array2::from_shape_vec((27 * 37, 12), values).unwrap();
     let labels: Vec<_> = rows.rows().into_iter().map(|row| ClassId((row[1] + row[9] > 1.5).into())).collect();
     for depth in 1..=5 {
-        let model = fit(&params! { "rounds": 100, "max_depth": depth }, rows.view(), &labels);
+        let model = fit(&params! { "rounds": 100, "max_depth": depth, "miss_rate": 0 }, rows.view(), &labels);
         let (hits, scores) = (model.sift(&windows).unwrap(), model.scores(rows.view()).unwrap());
         assert!(hits.iter().all(|hit| hit.margin == scores[[hit.y * windows.across + hit.x, 1]]));
         let positive = scores.column(1).iter().filter(|score| **score > 0.0).count();

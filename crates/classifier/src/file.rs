@@ -121,19 +121,22 @@ impl Chain {
 }
 
 /// A part that gives the tree its structure. Its settings are JSON, which later releases can add to.
-fn node(name: &str, settings: &impl Serialize, children: impl IntoIterator<Item = Part>) -> Part {
+pub fn node(name: &str, settings: &impl Serialize, children: impl IntoIterator<Item = Part>) -> Part {
     pack(name, VERSION, &serde_json::json!(settings).to_string()).with_children(children)
 }
 
-fn settings<T: DeserializeOwned>(part: &Part) -> Result<T> {
+/// Reads back the settings of a [`node`].
+pub fn settings<T: DeserializeOwned>(part: &Part) -> Result<T> {
     serde_json::from_str(&unpack::<String>(part, VERSION)?).at(format!("the part `{}`", part.name))
 }
 
-fn first_child(part: &Part) -> Result<(&Part, &[Part])> {
+/// The first child and the others; an error if there is none.
+pub fn first_child(part: &Part) -> Result<(&Part, &[Part])> {
     part.children.split_first().ok_or_else(incomplete)
 }
 
-fn load_all<T>(parts: &[Part], load: impl Fn(&Part) -> Result<T>) -> Result<Vec<T>> {
+/// Loads each part; an error if there is none.
+pub fn load_all<T>(parts: &[Part], load: impl Fn(&Part) -> Result<T>) -> Result<Vec<T>> {
     if parts.is_empty() { Err(incomplete()) } else { parts.iter().map(load).collect() }
 }
 

@@ -8,5 +8,5 @@ mod view;
 
 pub use chain::{Chain, Head, Leaf};
 pub use classifier::{Calibrated, Classifier, Decision, Describe, Member, Prediction};
-pub use file::ModelFile;
+pub use file::{ModelFile, first_child, load_all, node, settings};
 pub use view::{View, mean_over_views};

@@ -75,6 +75,15 @@ impl Rect {
         self.width * self.height
     }
 
+    pub fn around((x, y): (f32, f32), width: f32, height: f32) -> Self {
+        Self { x: x - width / 2.0, y: y - height / 2.0, width, height }
+    }
+
+    /// The side of the square with the same area.
+    pub fn size(self) -> f32 {
+        self.area().sqrt()
+    }
+
     pub fn center(self) -> (f32, f32) {
         (self.x + self.width / 2.0, self.y + self.height / 2.0)
     }

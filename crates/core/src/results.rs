@@ -20,6 +20,8 @@ pub struct Results {
     /// The model that cross-validation prefers, if the pipeline asks for a choice.
     pub chosen: Option<String>,
     pub scans: IndexMap<String, ScanResults>,
+    #[serde(default)]
+    pub detectors: IndexMap<String, DetectorResults>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -147,6 +149,49 @@ pub struct ScanResults {
     pub false_alarms: Option<usize>,
 }
 
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct DetectorResults {
+    /// Empty when a saved model is evaluated.
+    pub labels: IndexMap<String, LabelTraining>,
+    /// On the training pictures that were set aside to choose the threshold, before they were learned from.
+    pub held_out: Option<DetectionMetrics>,
+    pub test: Option<DetectionMetrics>,
+    pub advice: Vec<String>,
+}
+
+/// How a detector learned one label.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct LabelTraining {
+    pub objects: usize,
+    /// The width and height of the window that scans.
+    pub window: [usize; 2],
+    /// The smallest object that is sought unless another size is asked for.
+    pub min_size: f64,
+    /// The hard negatives that each round of mining added.
+    pub mined: Vec<usize>,
+}
+
+/// How well found boxes match true ones, with all labels pooled. A match needs the right label.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct DetectionMetrics {
+    pub iou: f64,
+    pub pictures: usize,
+    pub objects: usize,
+    /// Over all points of the curve, with precision made monotone.
+    pub average_precision: f64,
+    pub average_precision_by_label: IndexMap<String, f64>,
+    /// The best recall with at most so many false alarms in all pictures.
+    pub recall_at_10: f64,
+    pub recall_at_50: f64,
+    pub recall_at_167: f64,
+    /// These three are at the default threshold.
+    pub found: usize,
+    pub false_alarms: usize,
+    pub false_alarms_per_megapixel: f64,
+    /// Objects found against false alarms as the threshold falls, thinned to what a plot can show.
+    pub curve: Vec<(usize, usize)>,
+}
+
 /// What a report shows besides numbers, under the same names as in [`Results`].
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Exhibits {
@@ -156,6 +201,8 @@ pub struct Exhibits {
     pub features: IndexMap<String, Vec<Explanation>>,
     pub models: IndexMap<String, ModelExhibits>,
     pub scans: IndexMap<String, Vec<ScanExhibit>>,
+    /// Each detector's finds, misses and false alarms.
+    pub detectors: IndexMap<String, Vec<Gallery>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

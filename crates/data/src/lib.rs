@@ -26,14 +26,14 @@ pub use audit::{Audit, ClassCount, Duplicates, Sizes, audit, audit_boxes};
 pub use augment::Augmentation;
 pub use boxes::{
     BoxSet, Detection, Detections, Suspect, detections_to_coco, detections_to_csv, holds_boxes, outline,
-    read_boxes, write_voc,
+    read_boxes, rounded, write_voc,
 };
 pub use decode::{decode, encode_png, from_image, peek};
 pub use hold_out::hold_out;
 pub use labelled::test_set;
 pub use layout::{Entry, Layout, Split};
 pub use prepare::{byte_steps, check_preparation, load, prepare};
-pub use resize::{resize, thumbnail};
+pub use resize::{resize, resize_part, thumbnail};
 pub use settings::{DataSettings, Grouping, Selection};
 pub use shelved::prepared;
 pub use source::Source;

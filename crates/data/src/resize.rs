@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use fast_image_resize::images::{TypedImage, TypedImageRef};
 use fast_image_resize::pixels::{F32, F32x3, U8, U8x3};
 use fast_image_resize::{FilterType, PixelTrait, ResizeAlg, ResizeOptions, Resizer};
-use ocellus_core::{Picture, Pixels, Shape};
+use ocellus_core::{Picture, Pixels, Rect, Shape};
 
 /// Pillow's bicubic filter.
 pub(crate) const BICUBIC: FilterType = FilterType::CatmullRom;
@@ -13,6 +13,12 @@ pub(crate) const BICUBIC: FilterType = FilterType::CatmullRom;
 /// The picture at another size, through a bicubic filter.
 pub fn resize(picture: &Picture, width: usize, height: usize) -> Picture {
     resample(picture, Region::whole(picture.shape), [width, height], BICUBIC)
+}
+
+/// A `part` that lies inside the picture, at another size, through Pillow's bilinear filter.
+pub fn resize_part(picture: &Picture, part: Rect, size: [usize; 2]) -> Picture {
+    let [x, y, width, height] = [part.x, part.y, part.width, part.height].map(f64::from);
+    resample(picture, Region { x, y, width, height }, size, FilterType::Bilinear)
 }
 
 /// The picture with its proportions kept and no side above `longest_side`. It is never enlarged.

@@ -26,6 +26,8 @@ use std::path::Path;
 pub use ocellus_classifier::{Classifier, ModelFile, Prediction};
 pub use ocellus_core::results::Results;
 pub use ocellus_core::{Error, Registry, Result};
+pub use ocellus_data::Detection;
+pub use ocellus_detect::{Detector, Sought};
 pub use ocellus_pipeline::{Options, Pipeline};
 pub use registry::registry;
 pub use {
@@ -43,6 +45,29 @@ pub fn load_with(path: impl AsRef<Path>, registry: Registry) -> Result<Classifie
     let file: ModelFile = artifact::read(path.as_ref())?;
     let registry = ocellus_external::register(registry, None);
     Classifier::load(&file.root, &registry).map_err(|error| error.at(path.as_ref().display()))
+}
+
+/// Reads a detector from its model file. A classifier of two classes serves as one too.
+///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// # std::env::set_current_dir(&folder)?;
+/// # ocellus::sample::write(".".as_ref())?;
+/// # let options = ocellus::Options { only: vec!["svm".into()], ..Default::default() };
+/// # ocellus::open("pipeline.toml", ocellus::registry(), options)?.run()?;
+/// let detector = ocellus::load_detector("runs/sample/models/svm.ocellus")?;
+/// let photo = image::open("sample/astronaut.png")?;
+/// let found = detector.detect(&photo, ocellus::Sought::default())?;
+/// for ocellus::Detection { label, rect, score } in &found {
+///     println!("{label} at {}, {} ({score:.2})", rect.x, rect.y);
+/// }
+/// assert!(found.iter().any(|face| face.rect.contains((56.0, 30.0))));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn load_detector(path: impl AsRef<Path>) -> Result<Detector> {
+    let file: ModelFile = artifact::read(path.as_ref())?;
+    let registry = ocellus_external::register(registry(), None);
+    Detector::load(&file.root, &registry).map_err(|error| error.at(path.as_ref().display()))
 }
 
 /// Reads and checks a pipeline file. It may name whatever is in `registry`, and outside commands.

@@ -9,6 +9,7 @@ pub fn registry() -> Registry {
         .with_family(ocellus_logistic::Logistic)
         .with_family(ocellus_adaboost::AdaBoost)
         .with_family(ocellus_boosting::Boosting)
+        .with_family(ocellus_cascade::Cascade)
         .with_family(ocellus_forest::Forest);
     #[cfg(feature = "embedding")]
     let registry = registry.with_extractor(ocellus_embedding::Embedding);

@@ -8,6 +8,7 @@ use ocellus_core::{Dataset, Digest, Result};
 use serde_json::{Value, json};
 
 use crate::Pipeline;
+use crate::detection::{Assessed, Inputs};
 use crate::file::ModelPlan;
 use crate::stages::{self, choose::Choice, features::Features, report::Report, scan::Scanned};
 use crate::study::{Assessment, Search, digest_of};
@@ -40,6 +41,8 @@ pub enum Task {
     Evaluate(String),
     Choose,
     Scan(String),
+    Detector(String),
+    EvaluateDetector(String),
     Report,
 }
 
@@ -50,9 +53,10 @@ impl Task {
             Self::Features(name) => format!("features:{name}"),
             Self::Search(name) => format!("search:{name}"),
             Self::Fit(name) => format!("fit:{name}"),
-            Self::Evaluate(name) => format!("evaluate:{name}"),
+            Self::Evaluate(name) | Self::EvaluateDetector(name) => format!("evaluate:{name}"),
             Self::Choose => "choose".into(),
             Self::Scan(name) => format!("scan:{name}"),
+            Self::Detector(name) => format!("detector:{name}"),
             Self::Report => "report".into(),
         }
     }
@@ -67,13 +71,19 @@ impl Task {
             Self::Evaluate(_) => Assessment::KIND,
             Self::Choose => Choice::KIND,
             Self::Scan(_) => Scanned::KIND,
+            Self::Detector(_) => stages::detector::Fitted::KIND,
+            Self::EvaluateDetector(_) => Assessed::KIND,
             Self::Report => Report::KIND,
         }
     }
 }
 
 impl Graph {
-    pub fn new(pipeline: &Pipeline, dataset: Option<&Dataset>) -> Result<Self> {
+    pub fn new(
+        pipeline: &Pipeline,
+        dataset: Option<&Dataset>,
+        detectors: &IndexMap<String, Inputs>,
+    ) -> Result<Self> {
         let mut graph = Self::default();
         if let Some(dataset) = dataset {
             graph.add_classification(pipeline, dataset);
@@ -83,6 +93,13 @@ impl Graph {
             let settings =
                 json!({ "model": scan.model, "step": scan.step, "pictures or truth": inputs.to_string() });
             graph.add(Task::Scan(name.clone()), [Task::Fit(scan.model.clone())], settings);
+        }
+        for (name, inputs) in detectors {
+            let (training, test) = stages::detector::settings(pipeline, name, inputs)?;
+            graph.add(Task::Detector(name.clone()), [], training);
+            if let Some(test) = test {
+                graph.add(Task::EvaluateDetector(name.clone()), [Task::Detector(name.clone())], test);
+            }
         }
         let all = graph.0.values().map(|stage| stage.task.clone()).collect_vec();
         let data = graph.0.get(&Task::Data.name()).map(|data| data.key.to_string());

@@ -4,6 +4,7 @@
 //! `file` reads and checks what the user wrote, `graph` derives the stages and their keys, `run` executes
 //! them through the store, `stages` says what each computes, and `study` holds the learning that they share.
 
+mod detection;
 mod file;
 mod graph;
 mod output;

@@ -91,6 +91,11 @@ impl Pipeline {
         self.options.only.is_empty() || self.options.only.iter().any(|wanted| wanted == name)
     }
 
+    /// The detectors that are to run.
+    pub(crate) fn detectors(&self) -> impl Iterator<Item = &String> {
+        self.file.detectors.keys().filter(|name| self.wants(name))
+    }
+
     pub(crate) fn chooses(&self) -> bool {
         self.file.choose && self.options.only.is_empty() && !self.models.is_empty()
     }
@@ -112,6 +117,21 @@ impl Pipeline {
                 .and_then(|()| ModelPlan::new(settings, file, &self.feature_sets, &self.registry));
             self.models.insert(name.clone(), plan.map_err(|error| error.under(name).under("models"))?);
         }
+        for (name, settings) in &file.detectors {
+            let unique = || {
+                Error::require(
+                    !file.models.contains_key(name),
+                    name,
+                    "the name of a model or of a detector, not of both",
+                )
+            };
+            let checked =
+                check_name(name).and_then(|()| settings.check(file, &self.feature_sets, &self.registry));
+            checked
+                .map_err(|error| error.under(name))
+                .and(unique())
+                .map_err(|error| error.under("detectors"))?;
+        }
         self.check_choice()?;
         let scanned =
             |model: &String| file.scans.iter().any(|(name, scan)| self.wants(name) && scan.model == *model);
@@ -123,12 +143,15 @@ impl Pipeline {
 
     fn check_tables(&self) -> Result<()> {
         let file = &self.file;
-        let runnable = || file.models.keys().chain(file.scans.keys()).map(String::as_str);
+        let runnable =
+            || file.models.keys().chain(file.scans.keys()).chain(file.detectors.keys()).map(String::as_str);
         if runnable().next().is_none() {
-            return Err(Error::new("there is nothing to run").remedy("add a table [models.NAME]"));
+            return Err(
+                Error::new("there is nothing to run").remedy("add a table [models.NAME] or [detectors.NAME]")
+            );
         }
         self.options.only.iter().try_for_each(|name| {
-            check_known("model or scan", name, runnable()).map_err(|e| e.at("--only"))
+            check_known("model, scan or detector", name, runnable()).map_err(|e| e.at("--only"))
         })?;
         match &file.data {
             Some(data) => data.check().map_err(|error| error.under("data"))?,

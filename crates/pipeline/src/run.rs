@@ -11,6 +11,7 @@ use ocellus_core::results::Results;
 use ocellus_core::{Dataset, Error, Result};
 use serde::{Deserialize, Serialize};
 
+use crate::detection::Inputs;
 use crate::graph::{Graph, Task};
 use crate::pipeline::check_known;
 use crate::record::{RunRecord, StageRecord};
@@ -24,6 +25,8 @@ pub struct Run<'a> {
     pub pipeline: &'a Pipeline,
     pub store: &'a Store,
     pub graph: Graph,
+    /// The pictures of each detector that is to run.
+    pub detectors: IndexMap<String, Inputs>,
     study: Option<Study<'a>>,
     read_for_data: BTreeSet<String>,
     records: RefCell<IndexMap<String, StageRecord>>,
@@ -100,8 +103,19 @@ impl<'a> Run<'a> {
         let _span = tracing::info_span!("data").entered();
         let (study, read_for_data) = store.watch(|| Study::open(pipeline, store));
         let study = study?;
-        let graph = Graph::new(pipeline, study.as_ref().map(|study| &study.dataset))?;
-        Ok(Self { pipeline, store, graph, study, read_for_data, records: RefCell::default(), started })
+        let inputs = |name: &String| Ok((name.clone(), Inputs::open(pipeline, name)?));
+        let detectors = pipeline.detectors().map(inputs).collect::<Result<_>>()?;
+        let graph = Graph::new(pipeline, study.as_ref().map(|study| &study.dataset), &detectors)?;
+        Ok(Self {
+            pipeline,
+            store,
+            graph,
+            detectors,
+            study,
+            read_for_data,
+            records: RefCell::default(),
+            started,
+        })
     }
 
     /// A stage's result: from the store, or else computed and stored.

@@ -156,6 +156,6 @@ impl fmt::Display for Suspect {
 }
 
 /// To a hundredth of a pixel, which keeps written files short.
-fn rounded(value: f32) -> f64 {
+pub fn rounded(value: f32) -> f64 {
     (f64::from(value) * 100.0).round() / 100.0
 }

@@ -3,9 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use ocellus::{ModelFile, Result};
+use ocellus::data::holds_boxes;
+use ocellus::{Detector, Error, ModelFile, Result, Sought};
 use ocellus_pipeline::Evaluation;
 
+use crate::detect::Sizes;
 use crate::pipeline::Places;
 use crate::print::Format;
 use crate::train::run_name;
@@ -14,11 +16,16 @@ use crate::train::run_name;
 pub struct Evaluate {
     /// A .ocellus file
     model: PathBuf,
-    /// Labelled pictures, laid out as for `train`; if there is a test split, that is used
+    /// Labelled pictures or boxes, laid out as for `train`; if there is a test split, that is used
     data: PathBuf,
     /// Leave out pictures that cannot be read, and list them in the report
     #[arg(long)]
     skip_unreadable: bool,
+    /// For boxes, the intersection over union from which a found one matches a true one
+    #[arg(long, value_name = "X", default_value_t = 0.5, value_parser = overlap)]
+    iou: f64,
+    #[command(flatten)]
+    sizes: Sizes,
     #[command(flatten)]
     places: Places,
     #[command(flatten)]
@@ -27,13 +34,23 @@ pub struct Evaluate {
 
 impl Evaluate {
     pub fn execute(self) -> Result<()> {
-        let Self { model, data, skip_unreadable, places: Places { out, store, .. }, format } = self;
+        let Self { model, data, skip_unreadable, iou, sizes, places: Places { out, store, .. }, format } =
+            self;
         let file: ModelFile = ocellus::artifact::read(&model)?;
         let name = run_name(&model);
         let out = out.unwrap_or_else(|| Path::new("runs").join(format!("{name}-on-{}", run_name(&data))));
         let evaluation = Evaluation { name, data, skip_unreadable, out, store };
-        let results =
-            evaluation.of_classifier(&file, &ocellus_external::register(ocellus::registry(), None))?;
+        let registry = ocellus_external::register(ocellus::registry(), None);
+        let results = if file.root.name == Detector::PART || holds_boxes(&evaluation.data) {
+            evaluation.of_detector(&file, &registry, sizes.sought(Sought::ALL.threshold), iou)?
+        } else {
+            evaluation.of_classifier(&file, &registry)?
+        };
         format.print_results(&results, &evaluation.out, "")
     }
+}
+
+fn overlap(text: &str) -> Result<f64> {
+    let number = text.parse().ok().filter(|iou| *iou > 0.0 && *iou <= 1.0);
+    number.ok_or_else(|| Error::new("expected a number above 0 and at most 1"))
 }

@@ -1,6 +1,8 @@
 //! The `ocellus` command.
 
 mod check;
+mod detect;
+mod draw;
 mod evaluate;
 mod inspect;
 mod pictures;
@@ -42,6 +44,8 @@ enum Command {
     Train(train::Train),
     /// Label pictures with a classifier
     Predict(predict::Predict),
+    /// Find objects in pictures with a detector
+    Detect(detect::Detect),
     /// Measure a saved model on labelled data, and write a report
     Evaluate(evaluate::Evaluate),
     /// List what is wrong with a data set, before any training
@@ -91,6 +95,7 @@ impl Command {
         match self {
             Self::Train(train) => train.execute(),
             Self::Predict(predict) => predict.execute(),
+            Self::Detect(detect) => detect.execute(),
             Self::Evaluate(evaluate) => evaluate.execute(),
             Self::Check(check) => check.execute(),
             Self::Init => {

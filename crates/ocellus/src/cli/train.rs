@@ -6,7 +6,7 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use ocellus::data::{Grouping, Source};
 use ocellus::{Options, Pipeline, Result, Results};
-use ocellus_recipes::{ClassifierOptions, DEFAULT_NETWORK, Effort};
+use ocellus_recipes::{ClassifierOptions, DEFAULT_NETWORK, DetectorOptions, Effort};
 use ocellus_search::Goal;
 use serde::de::DeserializeOwned;
 
@@ -21,8 +21,8 @@ const LEAST_PHOTO_SIDE: usize = 64;
 #[derive(Args)]
 pub struct Train {
     /// A folder or a zip with a folder of pictures per class, or a CSV of path and label
-    #[arg(value_name = "DIR")]
-    data: PathBuf,
+    #[arg(value_name = "DIR", required_unless_present = "objects")]
+    data: Option<PathBuf>,
     /// How much time to spend on accuracy
     #[arg(long, default_value = "normal", value_parser = one_of::<Effort>(["quick", "normal", "thorough"]))]
     effort: Effort,
@@ -49,12 +49,34 @@ pub struct Train {
     places: Places,
     #[command(flatten)]
     format: Format,
+    #[command(flatten)]
+    objects: Objects,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Detectors")]
+#[command(group = clap::ArgGroup::new("objects").args(["boxes", "crops"]))]
+#[group(conflicts_with_all = ["data", "pretrained", "positive", "group", "threshold"])]
+struct Objects {
+    /// Train a detector on pictures with boxes: a CSV, VOC, COCO, YOLO, imglab or OpenCV file, or a folder or
+    /// zip with some
+    #[arg(long, value_name = "PATH")]
+    boxes: Option<PathBuf>,
+    /// Train a detector on pictures that each show one object from edge to edge
+    #[arg(long, value_name = "DIR", requires = "backgrounds")]
+    crops: Option<PathBuf>,
+    /// Pictures without the object
+    #[arg(long, value_name = "DIR", requires = "objects")]
+    backgrounds: Option<PathBuf>,
+    /// What the crops show [default: object]
+    #[arg(long, value_name = "NAME", requires = "crops", conflicts_with = "boxes")]
+    label: Option<String>,
 }
 
 impl Train {
     pub fn execute(self) -> Result<()> {
+        let Some(data) = self.data else { return self.detector() };
         let Self {
-            data,
             effort,
             pretrained,
             positive,
@@ -64,6 +86,7 @@ impl Train {
             seed,
             places,
             format,
+            ..
         } = self;
         let (source, name) = (Source::open(&data)?, run_name(&data));
         let asked = ClassifierOptions {
@@ -78,14 +101,35 @@ impl Train {
         };
         let (results, out) = run(ocellus_recipes::classifier(&source, &asked)?, &name, places.options())?;
 
-        let model = out.join("model.ocellus").display().to_string();
-        let quoted = shlex::try_quote(&model).unwrap_or_default();
-        let mut closing = format!("Model: {model}\nTry it: ocellus predict {quoted} PICTURES\n");
+        let mut closing = invitation(&out, "predict");
         if asked.pretrained.is_none() && is_poor(&results) && holds_photos(&source) {
             closing += "These look like photos: with --pretrained, the result is likely to be far better.\n";
         }
         format.print_results(&results, &out, &closing)
     }
+
+    fn detector(self) -> Result<()> {
+        let Objects { boxes, crops, backgrounds, label } = self.objects;
+        let name = boxes.iter().chain(&crops).map(|path| run_name(path)).collect();
+        let asked = DetectorOptions {
+            name,
+            seed: self.seed.into(),
+            effort: self.effort,
+            boxes,
+            crops,
+            backgrounds,
+            label,
+        };
+        let (results, out) = run(ocellus_recipes::detector(&asked)?, &asked.name, self.places.options())?;
+        self.format.print_results(&results, &out, &invitation(&out, "detect"))
+    }
+}
+
+/// Where the model is, and the `command` that uses it.
+fn invitation(out: &Path, command: &str) -> String {
+    let model = out.join("model.ocellus").display().to_string();
+    let quoted = shlex::try_quote(&model).unwrap_or_default();
+    format!("Model: {model}\nTry it: ocellus {command} {quoted} PICTURES\n")
 }
 
 /// Runs a pipeline's text, and saves it beside its results.

@@ -18,7 +18,7 @@ pub struct PipelineFile {
     pub name: Option<String>,
     /// The source of all randomness.
     pub seed: u64,
-    /// Also save the model with the best cross-validated score as `model.ocellus`.
+    /// Also save the model with the best cross-validated score, or else the only detector, as `model.ocellus`.
     pub choose: bool,
     /// The labelled pictures that the models learn from.
     pub data: Option<DataSettings>,
@@ -28,6 +28,8 @@ pub struct PipelineFile {
     pub models: IndexMap<String, ModelSettings>,
     /// Models to slide over pictures, by name.
     pub scans: IndexMap<String, ScanSettings>,
+    /// Detectors to train, by name.
+    pub detectors: IndexMap<String, super::DetectorSettings>,
 }
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]

@@ -1,6 +1,7 @@
 //! What each stage computes. A stage's function gives its result, from the store if it is there.
 
 pub mod choose;
+pub mod detector;
 pub mod features;
 pub mod model;
 pub mod report;
@@ -21,6 +22,8 @@ pub fn complete(run: &Run, task: &Task) -> Result<()> {
         Task::Evaluate(name) => model::evaluate(run, name).map(drop),
         Task::Choose => choose::choose(run).map(drop),
         Task::Scan(name) => scan::scan(run, name).map(drop),
+        Task::Detector(name) => detector::fit(run, name).map(drop),
+        Task::EvaluateDetector(name) => detector::evaluate(run, name).map(drop),
         Task::Report => report::report(run).map(drop),
     }
 }

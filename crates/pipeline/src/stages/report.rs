@@ -7,7 +7,7 @@ use ocellus_core::results::{self, Exhibits, Results};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use super::{choose, features, model, scan};
+use super::{choose, detector, features, model, scan};
 use crate::Output;
 use crate::graph::Task;
 use crate::record::to_json;
@@ -78,7 +78,12 @@ fn gather(run: &Run, task: &Task, results: &mut Results, exhibits: &mut Exhibits
             results.scans.insert(name.clone(), scanned.results);
             exhibits.scans.insert(name.clone(), scanned.exhibits);
         }
-        Task::Search(_) | Task::Fit(_) | Task::Report => {}
+        Task::Detector(name) => {
+            let (figures, galleries) = detector::results(run, name)?;
+            results.detectors.insert(name.clone(), figures);
+            exhibits.detectors.insert(name.clone(), galleries);
+        }
+        Task::Search(_) | Task::Fit(_) | Task::EvaluateDetector(_) | Task::Report => {}
     }
     Ok(())
 }
@@ -89,6 +94,14 @@ pub fn deliver(run: &Run, output: &mut Output) -> Result<Results> {
     report.add_to(output)?;
     for name in run.pipeline.models.keys() {
         output.add(&format!("models/{name}.ocellus"), &to_bytes(&model::fit(run, name)?))?;
+    }
+    let file = &run.pipeline.file;
+    for name in run.pipeline.detectors() {
+        let bytes = to_bytes(&detector::fit(run, name)?.file);
+        output.add(&format!("models/{name}.ocellus"), &bytes)?;
+        if file.choose && file.models.is_empty() && file.detectors.len() == 1 {
+            output.add("model.ocellus", &bytes)?;
+        }
     }
     if run.pipeline.chooses() {
         let choice = choose::choose(run)?;

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use ndarray::Array2;
 use ocellus_classifier::{Chain, Leaf};
-use ocellus_core::{Digest, Result, Sample};
+use ocellus_core::{Digest, Registry, Result, Sample};
 use ocellus_data::{byte_steps, prepare};
 
 use super::{Study, spread};
@@ -21,26 +21,7 @@ impl Study<'_> {
         training: &[&Sample],
         rows_of: &dyn Fn(&Leaf) -> Result<Array2<f32>>,
     ) -> Result<(Chain, Array2<f32>)> {
-        let (head, mut rows) = match &set.head {
-            Head::Extract(extraction) => {
-                let leaf = self.leaf(extraction, training)?;
-                let rows = rows_of(&leaf)?;
-                (ocellus_classifier::Head::Leaf(leaf), rows)
-            }
-            Head::Concat(parts) => {
-                let fitted = parts.iter().map(|part| self.fit_chain(part, training, rows_of));
-                let (chains, rows) = fitted.collect::<Result<(Vec<_>, Vec<_>)>>()?;
-                (ocellus_classifier::Head::Concat(chains), Chain::side_by_side(rows))
-            }
-        };
-        let mut transforms = Vec::new();
-        for step in &set.transforms {
-            let transform =
-                self.registry.transform(&step.name)?.fit(&step.settings, rows.view(), self.seed)?;
-            rows = transform.apply(rows);
-            transforms.push(transform);
-        }
-        Ok((Chain { head, transforms }, rows))
+        set.fit(self.registry, self.seed, &|extraction| self.leaf(extraction, training), rows_of)
     }
 
     /// The leaves of a set that learn nothing, each once.
@@ -77,5 +58,36 @@ impl Study<'_> {
             Leaf { prepare: extraction.prepare.clone(), shape, extractor, identity, cheap: kind.is_cheap() };
         known().extend(identity.map(|identity| (identity, leaf.clone())));
         Ok(leaf)
+    }
+}
+
+impl FeatureSet {
+    /// The fitted chain and its training rows, given a way to build each leaf and a source of its rows.
+    pub fn fit(
+        &self,
+        registry: &Registry,
+        seed: u64,
+        leaf_of: &dyn Fn(&Extraction) -> Result<Leaf>,
+        rows_of: &dyn Fn(&Leaf) -> Result<Array2<f32>>,
+    ) -> Result<(Chain, Array2<f32>)> {
+        let (head, mut rows) = match &self.head {
+            Head::Extract(extraction) => {
+                let leaf = leaf_of(extraction)?;
+                let rows = rows_of(&leaf)?;
+                (ocellus_classifier::Head::Leaf(leaf), rows)
+            }
+            Head::Concat(parts) => {
+                let fitted = parts.iter().map(|part| part.fit(registry, seed, leaf_of, rows_of));
+                let (chains, rows) = fitted.collect::<Result<(Vec<_>, Vec<_>)>>()?;
+                (ocellus_classifier::Head::Concat(chains), Chain::side_by_side(rows))
+            }
+        };
+        let mut transforms = Vec::new();
+        for step in &self.transforms {
+            let transform = registry.transform(&step.name)?.fit(&step.settings, rows.view(), seed)?;
+            rows = transform.apply(rows);
+            transforms.push(transform);
+        }
+        Ok((Chain { head, transforms }, rows))
     }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 
 use itertools::Itertools;
-use ocellus_core::results::{self, ModelResults, Results};
+use ocellus_core::results::{self, DetectionMetrics, ModelResults, Results};
 use ocellus_core::{Error, Result};
 use ocellus_search::PairedTest;
 use serde::Serialize;
@@ -77,7 +77,14 @@ fn headlines(run: &Results) -> Value {
     };
     let models: serde_json::Map<_, _> =
         run.models.iter().map(|(name, found)| (name.clone(), model(found))).collect();
-    json!({ "models": models, "chosen": run.chosen, "scans": run.scans })
+    let figures = |it: &DetectionMetrics| json!({ "average_precision": it.average_precision, "found": it.found, "false_alarms": it.false_alarms });
+    let detectors = run.detectors.iter().map(|(name, it)| {
+        (
+            name,
+            json!({ "held_out": it.held_out.as_ref().map(figures), "test": it.test.as_ref().map(figures) }),
+        )
+    });
+    json!({ "models": models, "chosen": run.chosen, "scans": run.scans, "detectors": detectors.collect::<Value>() })
 }
 
 impl Comparison {

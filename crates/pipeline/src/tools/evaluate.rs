@@ -1,15 +1,17 @@
-//! A saved classifier on labelled data.
+//! A saved model on labelled data.
 
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use ocellus_artifact::Store;
 use ocellus_classifier::{Classifier, ModelFile};
-use ocellus_core::results::{CandidateScore, Exhibits, Results};
+use ocellus_core::results::{CandidateScore, DetectorResults, Exhibits, Results};
 use ocellus_core::{Dataset, Params, Registry, Result};
 use ocellus_data::Source;
+use ocellus_detect::{Detector, Sought};
 use ocellus_search::advice;
 
+use crate::detection::{Assessed, TestSet};
 use crate::record::StageRecord;
 use crate::stages::report::Report;
 use crate::study::{Assessment, Corpus, Predictions, summarize};
@@ -63,6 +65,29 @@ impl Evaluation {
         let results = deliver(Report::new(results, &exhibits)?, &self.out, started)?;
         store.supersede_earlier_runs();
         Ok(results)
+    }
+
+    /// Scores a detector, or a classifier as one, against boxes, and writes its report.
+    pub fn of_detector(
+        &self,
+        file: &ModelFile,
+        registry: &Registry,
+        sought: Sought,
+        iou: f64,
+    ) -> Result<Results> {
+        let (started, detector) = (Instant::now(), Detector::load(&file.root, registry)?);
+        detector.check(sought)?;
+        let boxes = ocellus_data::read_boxes(&self.data)?;
+        let Assessed { metrics, galleries, advice } =
+            TestSet::of(&boxes).assess(file, &detector, sought, iou)?;
+        let figures = DetectorResults { test: Some(metrics), advice, ..DetectorResults::default() };
+        let results = Results {
+            name: self.name.clone(),
+            detectors: [(self.name.clone(), figures)].into(),
+            ..Results::default()
+        };
+        let exhibits = Exhibits { detectors: [(self.name.clone(), galleries)].into(), ..Exhibits::default() };
+        deliver(Report::new(results, &exhibits)?, &self.out, started)
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod confusion;
 mod data;
+mod detector;
 mod dimension;
 mod explanations;
 mod gallery;
@@ -28,6 +29,9 @@ pub fn document(results: &Results, exhibits: &Exhibits) -> Document {
             scan::section(name, scan, exhibits.scans.get(name).map_or(&[], Vec::as_slice))
         }),
     );
+    sections.extend(results.detectors.iter().map(|(name, found)| {
+        detector::section(name, found, exhibits.detectors.get(name).map_or(&[], Vec::as_slice))
+    }));
     sections.retain(|section| !section.blocks.is_empty());
     let subtitle = results.data.as_ref().map(data::in_one_line).unwrap_or_default();
     Document { title: results.name.clone(), subtitle, sections }
@@ -35,5 +39,9 @@ pub fn document(results: &Results, exhibits: &Exhibits) -> Document {
 
 /// The tables that are short enough for a terminal.
 pub fn headline_tables(results: &Results) -> Vec<Table> {
-    vec![overview::comparison(results, overview::Detail::Brief), scan::table(results)]
+    vec![
+        overview::comparison(results, overview::Detail::Brief),
+        scan::table(results),
+        detector::table(results),
+    ]
 }

@@ -1,0 +1,60 @@
+//! Copies of pictures with boxes drawn on them.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use ocellus::Result;
+use ocellus::artifact::write_atomically;
+use ocellus::core::{At, Rect};
+use ocellus::data::{Source, decode, encode_png, outline};
+use rayon::prelude::*;
+
+/// By class, in turn. They stand out on most photos and from each other.
+const COLOURS: [[u8; 3]; 6] =
+    [[235, 30, 30], [30, 200, 90], [40, 120, 255], [255, 200, 0], [220, 60, 220], [0, 210, 220]];
+const IGNORED: [u8; 3] = [160; 3];
+/// It keeps a copy from taking its original's name.
+const SUFFIX: &str = "boxes.png";
+
+/// Pictures on their way into a folder, where each gets a name of its own.
+pub struct Album<'a> {
+    folder: &'a Path,
+    names: HashSet<String>,
+    pages: Vec<Page<'a>>,
+}
+
+struct Page<'a> {
+    source: &'a Source,
+    path: &'a str,
+    boxes: Vec<(Rect, [u8; 3])>,
+    target: PathBuf,
+}
+
+impl<'a> Album<'a> {
+    pub fn new(folder: &'a Path) -> Self {
+        Self { folder, names: HashSet::new(), pages: Vec::new() }
+    }
+
+    /// Each box comes with the position of its class; one without is drawn grey.
+    pub fn add(
+        &mut self,
+        source: &'a Source,
+        path: &'a str,
+        boxes: impl Iterator<Item = (Rect, Option<usize>)>,
+    ) {
+        let stem = Path::new(path).file_stem().unwrap_or_default().to_string_lossy();
+        let mut names = std::iter::once(format!("{stem}.{SUFFIX}"))
+            .chain((2..).map(|number| format!("{stem}-{number}.{SUFFIX}")));
+        let name = names.find(|name| self.names.insert(name.to_lowercase())).expect("numbers do not run out");
+        let boxes =
+            boxes.map(|(rect, class)| (rect, class.map_or(IGNORED, |class| COLOURS[class % COLOURS.len()])));
+        self.pages.push(Page { source, path, boxes: boxes.collect(), target: self.folder.join(name) });
+    }
+
+    pub fn write(self) -> Result<()> {
+        self.pages.par_iter().try_for_each(|Page { source, path, boxes, target }| {
+            let picture = source.read(path).and_then(|bytes| decode(&bytes)).at(source.locate(path))?;
+            write_atomically(target, &encode_png(&outline(&picture, boxes)))
+        })
+    }
+}

@@ -1,0 +1,131 @@
+//! A detector: how well it finds, what it gets wrong, and how it was trained.
+
+use itertools::Itertools;
+use ocellus_core::results::{DetectionMetrics, DetectorResults, Gallery, Results};
+
+use super::gallery;
+use crate::document::{Block, Figure, Headline, Section, Table};
+use crate::draw::{Axis, Chart, Ink, Mark, Series};
+use crate::text::{count, counted, decimal, number, percent};
+
+const HELD_OUT: &str = "These pictures were set aside from the training data, and the threshold was chosen on \
+    them. Pictures from another source may be harder.";
+
+pub fn section(name: &str, detector: &DetectorResults, galleries: &[Gallery]) -> Section {
+    let mut section = Section::new(format!("Detector {name}"));
+    let advice = Block::Advice(detector.advice.clone());
+    section = match measured(detector).next() {
+        Some((kind, metrics)) => section
+            .with([headlines(metrics), advice, Block::Text(description(kind, metrics))])
+            .with(detector.test.is_none().then(|| Block::Text(HELD_OUT.into())))
+            .with([
+                Block::figures([precision_curve(metrics), false_alarm_curve(metrics)]),
+                by_label(metrics),
+            ]),
+        None => section.with([advice]),
+    };
+    let galleries = galleries.iter().map(|shown| Block::figures([gallery::figure(shown)]));
+    section.with_part("At the default threshold", galleries).with_part("Training", [training(detector)])
+}
+
+pub fn table(results: &Results) -> Table {
+    let rows =
+        results.detectors.iter().flat_map(|(name, it)| measured(it).map(move |(kind, it)| (name, kind, it)));
+    Table::of(rows)
+        .text("Detector", |(name, ..)| (*name).clone())
+        .text("Pictures", |(_, kind, it)| format!("{} {kind}", count(it.pictures)))
+        .number("IoU", |(.., it)| number(it.iou))
+        .number("Average precision", |(.., it)| decimal(it.average_precision))
+        .number("Found", |(.., it)| found(it))
+        .number("False alarms", |(.., it)| count(it.false_alarms))
+        .table()
+}
+
+/// The figures that there are, the most telling first.
+fn measured(detector: &DetectorResults) -> impl Iterator<Item = (&'static str, &DetectionMetrics)> {
+    [("test", &detector.test), ("held-out", &detector.held_out)]
+        .into_iter()
+        .filter_map(|(kind, it)| Some((kind, it.as_ref()?)))
+}
+
+fn found(metrics: &DetectionMetrics) -> String {
+    format!("{} of {}", count(metrics.found), count(metrics.objects))
+}
+
+fn recall(found: usize, metrics: &DetectionMetrics) -> f64 {
+    found as f64 / metrics.objects.max(1) as f64
+}
+
+fn headlines(metrics: &DetectionMetrics) -> Block {
+    let headline = |label: &str, value, note| Headline { label: label.into(), value, note };
+    let rate = format!("{:.2} per megapixel", metrics.false_alarms_per_megapixel);
+    Block::Headlines(vec![
+        headline(
+            "Average precision",
+            decimal(metrics.average_precision),
+            format!("at IoU {}", number(metrics.iou)),
+        ),
+        headline("Found", percent(recall(metrics.found, metrics)), found(metrics)),
+        headline("False alarms", count(metrics.false_alarms), rate),
+    ])
+}
+
+fn description(kind: &str, metrics: &DetectionMetrics) -> String {
+    format!(
+        "Measured on {}. A box is right if it has the label of an object that no surer box has claimed, and their \
+         intersection over union is at least {}. With 10 false alarms in all, {} of the objects are found; with \
+         50, {}.",
+        counted(metrics.pictures, &format!("{kind} picture")),
+        number(metrics.iou),
+        percent(metrics.recall_at_10),
+        percent(metrics.recall_at_50),
+    )
+}
+
+fn precision_curve(metrics: &DetectionMetrics) -> Figure {
+    let point = |(found, alarms): (usize, usize)| {
+        (recall(found, metrics), found as f64 / (found + alarms).max(1) as f64)
+    };
+    let chart = Chart::new(share("recall"), share("precision"), curve(metrics, point));
+    Figure::new("Precision against recall", chart).note("The ring is the default threshold.")
+}
+
+fn false_alarm_curve(metrics: &DetectionMetrics) -> Figure {
+    let most = (2 * metrics.false_alarms).max(metrics.pictures).max(10) as f64;
+    let mut series = curve(metrics, |(found, alarms)| (alarms as f64, recall(found, metrics)));
+    series[0].points.retain(|(alarms, _)| *alarms <= most);
+    let last = series[0].points.last().map(|(_, recall)| (most, *recall));
+    series[0].points.extend(last);
+    let chart = Chart::new(Axis::around("false alarms", [0.0, most]).whole(), share("recall"), series);
+    Figure::new("Recall against false alarms", chart).note("False alarms are counted over all the pictures.")
+}
+
+/// The line through every threshold, and a ring at the default one.
+fn curve(metrics: &DetectionMetrics, point: impl Fn((usize, usize)) -> (f64, f64)) -> Vec<Series> {
+    vec![
+        Series::new(Mark::Line, Ink::Nth(0), metrics.curve.iter().copied().map(&point)),
+        Series::new(Mark::Ring, Ink::Winner, [point((metrics.found, metrics.false_alarms))]),
+    ]
+}
+
+fn share(title: &str) -> Axis {
+    Axis::exact(title, -0.02..1.02)
+}
+
+fn by_label(metrics: &DetectionMetrics) -> Block {
+    let labels = &metrics.average_precision_by_label;
+    Table::of(labels.iter().filter(|_| labels.len() > 1))
+        .text("Label", |(label, _)| (*label).clone())
+        .number("Average precision", |(_, precision)| decimal(**precision))
+        .block()
+}
+
+fn training(detector: &DetectorResults) -> Block {
+    Table::of(&detector.labels)
+        .text("Label", |(label, _)| (*label).clone())
+        .number("Objects", |(_, it)| count(it.objects))
+        .number("Window", |(_, it)| it.window.iter().join(" x "))
+        .number("Smallest size sought", |(_, it)| number(it.min_size))
+        .number("Hard negatives by round", |(_, it)| it.mined.iter().copied().map(count).join("; "))
+        .block()
+}
