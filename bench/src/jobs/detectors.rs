@@ -3,7 +3,7 @@
 use std::fs;
 
 use anyhow::Result;
-use ocellus_data::{Detection, Detections, detections_to_csv, read_boxes};
+use ocellus::data::{Detection, Detections, detections_to_csv, read_boxes};
 use serde_json::Value;
 
 use super::Figures;
@@ -92,13 +92,13 @@ fn scored(rig: &Rig, desk: &Desk, found: &str, truth: &str, iou: &str) -> Result
 /// Writes a folder's boxes as the reference reads them, and gives the file's path.
 fn as_csv(desk: &Desk, folder: &str) -> Result<String> {
     let set = read_boxes(folder.as_ref())?;
-    let picture = |sample: &ocellus_core::Sample| {
+    let picture = |sample: &ocellus::core::Sample| {
         let found = sample.boxes.iter().map(|it| Detection {
             label: set.dataset.classes[it.class.index()].clone(),
             rect: it.rect,
             score: 1.0,
         });
-        let shape = ocellus_data::peek(&set.source.read(&sample.path)?)?;
+        let shape = ocellus::data::peek(&set.source.read(&sample.path)?)?;
         Ok(Detections { path: set.source.locate(&sample.path), shape, found: found.collect() })
     };
     let pictures: Vec<_> = set.dataset.train.iter().map(picture).collect::<Result<_>>()?;

@@ -5,11 +5,9 @@ mod face_study;
 mod install;
 mod learners;
 mod loading;
-mod train;
-mod trees;
 mod pretrained;
 mod scale;
-mod trees;
+mod train;
 mod trees;
 mod workflows;
 
@@ -57,7 +55,7 @@ pub const VERIFY: &[Job] = &[
     ("pretrained", pretrained::agreement),
     ("swap", workflows::swap),
     ("snakemake", |rig| workflows::snakemake(rig, &["--cores", "2"])),
-    ("slurm", |rig| workflows::snakemake(rig, &["--executor", "slurm", "--jobs", "20", "--slurm-init-seconds-before-status-checks", "2"])),
+    ("slurm", |rig| workflows::snakemake(rig, workflows::ON_SLURM)),
     ("install-git", install::from_git),
     ("install-packages", install::from_packages),
     ("cat-heads", detectors::cat_accuracy),

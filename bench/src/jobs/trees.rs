@@ -1,6 +1,6 @@
 //! The tree families: the face study's searches as whole processes, and single fits in memory.
 
-use anyhow::{Context, Result};
+use anyhow::Context;
 use ocellus::core::Params;
 
 use super::Figures;

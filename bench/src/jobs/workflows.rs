@@ -8,6 +8,14 @@ use super::Figures;
 use crate::figure::Figure;
 use crate::rig::{Rig, number};
 
+/// A Slurm without accounting has no `sacct`, so jobs are watched through `squeue`.
+pub const ON_SLURM: &[&str] = &[
+    "--executor=slurm",
+    "--jobs=20",
+    "--slurm-status-command=squeue",
+    "--slurm-init-seconds-before-status-checks=2",
+];
+
 /// The Python extractor and the scikit-learn classifier of `pipelines/swap`.
 pub fn swap(rig: &Rig) -> Figures {
     let (desk, shell) = (rig.desk()?, Shell::new()?);

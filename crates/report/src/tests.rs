@@ -138,6 +138,7 @@ fn study(name: &str, classes: &[String]) -> (Results, Exhibits) {
         .into(),
         models: [(name.to_owned(), model_exhibits(name, classes))].into(),
         scans: [(name.to_owned(), vec![scanned])].into(),
+        ..Exhibits::default()
     };
     (results, exhibits)
 }

@@ -39,8 +39,7 @@ impl Outline {
         let frame = |learner: &Learner| Frame::new(learner.window, learner.step, context, aspect);
         let (scanner, small) = (frame(&plan.scanner), 0.8 * quantile(|rect| rect.size(), 0.02));
         // Crops are often resized, and then say nothing of how large the objects are.
-        let usual =
-            if material.has_crops() { small.min(0.9 * scanner.object_size()) } else { small };
+        let usual = if material.has_crops() { small.min(0.9 * scanner.object_size()) } else { small };
         let min_size = plan
             .settings
             .min_size
