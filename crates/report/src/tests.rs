@@ -130,7 +130,6 @@ fn study(name: &str, classes: &[String]) -> (Results, Exhibits) {
         truth: Vec::new(),
     };
     let exhibits = Exhibits {
-        detectors: Default::default(),
         samples: classes.iter().map(|class| gallery(class, "")).collect(),
         features: [(
             name.to_owned(),

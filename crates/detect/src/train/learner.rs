@@ -21,7 +21,7 @@ pub struct Learner<'a> {
     pub family: &'a dyn Family,
     pub params: Params,
     /// Fits the features to a sample of windows.
-    pub features: Box<dyn Fn(&[Picture]) -> Result<Chain> + 'a>,
+    pub features: Box<FitFeatures<'a>>,
     /// The side of the square with the window's area, and what the window's sides are multiples of.
     pub window: usize,
     pub step: usize,
@@ -29,6 +29,8 @@ pub struct Learner<'a> {
     pub positives: usize,
     pub negatives: usize,
 }
+
+type FitFeatures<'a> = dyn Fn(&[Picture]) -> Result<Chain> + 'a;
 
 /// Rows with their labels.
 #[derive(Default)]
