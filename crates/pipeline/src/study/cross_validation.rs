@@ -51,7 +51,11 @@ impl<'a> CrossValidation<'a> {
         let settings = &learner.plan.settings;
         let shuffled = settings.shuffle || settings.repeats > 1;
         let repeats = (0..settings.repeats as u64).map(|repeat| {
-            stratified_splits(&learner.samples, folds, shuffled.then(|| learner.study.seed ^ (repeat << 32)))
+            stratified_splits(
+                &learner.samples,
+                folds,
+                shuffled.then_some(learner.study.seed ^ (repeat << 32)),
+            )
         });
         let splits = repeats.flatten_ok().try_collect()?;
         Ok(Self { learner, splits })
