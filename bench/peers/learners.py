@@ -2,7 +2,6 @@
 
 import json
 import sys
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -12,19 +11,11 @@ import numpy as np
 import photo_study
 from numpy.typing import NDArray
 from sklearn import linear_model, model_selection, svm
+from stopwatch import fastest
 
 Array = NDArray[Any]
 COST = 5.0
 PENALTIES = np.logspace(1.5, -1, 20)
-
-
-def fastest(repeats: int, work: Callable[[], Any]) -> tuple[float, Any]:
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        outcome = work()
-        times.append(time.perf_counter() - start)
-    return min(times), outcome
 
 
 def save(out: Path, name: str, rows: Array, labels: Array) -> None:

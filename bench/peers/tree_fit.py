@@ -6,8 +6,6 @@ last 30,000 to predict. They are left in FOLDER as .npy files, for Ocellus to us
 
 import json
 import sys
-import time
-from collections.abc import Callable
 from typing import Any
 
 import face_study
@@ -17,6 +15,7 @@ from lightgbm import LGBMClassifier
 from numpy.typing import NDArray
 from sklearn import ensemble
 from sklearnex.ensemble import RandomForestClassifier
+from stopwatch import fastest
 from xgboost import XGBClassifier
 
 Array = NDArray[Any]
@@ -49,19 +48,10 @@ def shuffled_patches(path: str) -> tuple[Array, Array]:
     return rows[order], np.tile(labels, 2)[order].astype(np.uint32)
 
 
-def fastest(repeats: int, work: Callable[[], object]) -> float:
-    def once() -> float:
-        start = time.perf_counter()
-        work()
-        return time.perf_counter() - start
-
-    return min(once() for _ in range(repeats))
-
-
 def measure(model: Any, data: dict[str, Array]) -> dict[str, float]:
     return {
-        "fit": fastest(2, lambda: model.fit(data["train-rows"], data["train-labels"])),
-        "predict": fastest(5, lambda: model.predict_proba(data["test-rows"])),
+        "fit": fastest(2, lambda: model.fit(data["train-rows"], data["train-labels"]))[0],
+        "predict": fastest(5, lambda: model.predict_proba(data["test-rows"]))[0],
         "accuracy": float(np.mean(model.predict(data["test-rows"]) == data["test-labels"])),
     }
 

@@ -17,3 +17,8 @@ pub use store::Store;
 
 /// The file that marks a folder as a run's output, and lists what the run wrote there.
 pub const OUTPUT_MANIFEST: &str = ".ocellus-files";
+
+/// Whether some file system refuses this letter in a name.
+pub fn is_unfit_for_names(letter: char) -> bool {
+    letter.is_control() || r#"/\:*?"<>|"#.contains(letter)
+}

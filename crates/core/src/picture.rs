@@ -54,6 +54,14 @@ impl Picture {
         }
     }
 
+    /// The same as red, green and blue.
+    pub fn rgb_bytes(&self) -> Cow<'_, [u8]> {
+        match self.shape.channels {
+            1 => self.bytes().iter().flat_map(|&grey| [grey; 3]).collect(),
+            _ => self.bytes(),
+        }
+    }
+
     /// The part whose top left corner is `x`, `y`. It must lie inside the picture.
     pub fn crop(&self, x: usize, y: usize, width: usize, height: usize) -> Self {
         fn cut<T: Copy>(values: &[T], from: Shape, x: usize, y: usize, to: Shape) -> Vec<T> {

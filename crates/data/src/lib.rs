@@ -19,14 +19,15 @@ mod survey;
 mod table;
 #[cfg(test)]
 mod tests;
+mod unlabelled;
 mod warp;
 
 pub use assemble::assemble;
 pub use audit::{Audit, ClassCount, Duplicates, Sizes, audit, audit_boxes};
 pub use augment::Augmentation;
 pub use boxes::{
-    BoxSet, Detection, Detections, Suspect, detections_to_coco, detections_to_csv, holds_boxes, outline,
-    read_boxes, rounded, write_voc,
+    BoxSet, Detection, Detections, Suspect, detections_to_coco, detections_to_csv, holds_boxes, read_boxes,
+    rounded, write_voc,
 };
 pub use decode::{decode, encode_png, from_image, peek};
 pub use hold_out::hold_out;
@@ -38,4 +39,5 @@ pub use settings::{DataSettings, Grouping, Selection};
 pub use shelved::prepared;
 pub use source::Source;
 pub use table::{spreadsheet_text, text};
+pub use unlabelled::Unlabelled;
 pub use warp::{Window, warp};

@@ -70,15 +70,22 @@ impl Pipeline {
         if literal.exists() { literal } else { base.join(written.to_string_lossy().replace('\\', "/")) }
     }
 
-    /// Where a path in the file leads, or an error that says what was expected there.
-    pub(crate) fn existing(&self, written: &Path, what: &str, url: Option<&str>) -> Result<PathBuf> {
+    /// Where the path under `keys` leads, or an error at its line that says `what` was expected there.
+    pub(crate) fn existing(
+        &self,
+        keys: &[&str],
+        written: &Path,
+        what: &str,
+        url: Option<&str>,
+    ) -> Result<PathBuf> {
         let path = self.path(written);
         if path.exists() {
             return Ok(path);
         }
         let download = url.map(|url| format!("get it from {url} and ")).unwrap_or_default();
-        Err(Error::new(format!("expected {what} at {}, but nothing is there", path.display()))
-            .remedy(format!("{download}put it there, or name the folder that holds it with --data-dir")))
+        let error = Error::new(format!("expected {what} at {}, but nothing is there", path.display()))
+            .remedy(format!("{download}put it there, or name the folder that holds it with --data-dir"));
+        Err(self.locate(keys.iter().rfold(error, |error, key| error.under(key))))
     }
 
     /// Points an error about a setting at its line.
@@ -182,7 +189,7 @@ impl Pipeline {
 
 /// Names become file names.
 fn check_name(name: &str) -> Result<()> {
-    let plain = name.chars().all(|c| !c.is_control() && !r#"/\:*?"<>|"#.contains(c));
+    let plain = !name.contains(ocellus_artifact::is_unfit_for_names);
     if plain && !name.starts_with('.') && (1..=200).contains(&name.len()) {
         return Ok(());
     }

@@ -18,7 +18,7 @@ use ocellus_core::Result;
 use ocellus_core::results::{Exhibits, Results};
 
 use crate::document::Table;
-pub use crate::draw::{GREEN, RED, draw_boxes};
+pub use crate::draw::{GREEN, RED};
 use crate::text::printable;
 
 /// The report's files by relative path: `report.html`, which stands alone, then `report.md` and `figures/*`.

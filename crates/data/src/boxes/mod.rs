@@ -4,7 +4,6 @@ mod coco;
 mod gather;
 mod imglab;
 mod opencv;
-mod outline;
 mod rows;
 mod sheet;
 mod vet;
@@ -21,7 +20,6 @@ use ocellus_core::{Annotation, ClassId, Dataset, Error, Rect, Result, Sample, Sh
 use serde::Serialize;
 
 pub use self::coco::detections_to_coco;
-pub use self::outline::outline;
 pub use self::rows::detections_to_csv;
 use self::sheet::{Mark, Sheet};
 pub use self::voc::write_voc;

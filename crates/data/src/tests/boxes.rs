@@ -1,12 +1,12 @@
 use insta::assert_snapshot;
 use itertools::Itertools;
-use ocellus_core::{Picture, Rect, Sample, Shape};
+use ocellus_core::{Rect, Sample, Shape};
 use proptest::prelude::*;
 
 use super::{Folder, jpeg, png, scene, with_orientation, zipped};
 use crate::{
-    Detection, Detections, detections_to_coco, detections_to_csv, holds_boxes, outline, read_boxes,
-    spreadsheet_text, write_voc,
+    Detection, Detections, detections_to_coco, detections_to_csv, holds_boxes, read_boxes, spreadsheet_text,
+    write_voc,
 };
 
 /// The same box, `cat 4,3 20x15` in `a.png` of 40 x 30, in every format.
@@ -158,13 +158,6 @@ fn formulas_stay_text() {
         ["=1+1", "@cat", "'=x", "-1", "cat"].map(spreadsheet_text),
         ["'=1+1", "'@cat", "''=x", "-1", "cat"]
     );
-}
-
-#[test]
-fn an_outline_leaves_the_inside_alone() {
-    let blank = Picture::from_bytes(Shape::gray(4, 3), vec![0; 12]);
-    let drawn = outline(&blank, &[(Rect { x: 1.0, y: -2.0, width: 9.0, height: 9.0 }, [1, 0, 0])]);
-    assert_eq!(drawn.bytes().iter().step_by(3).join(""), "011101010111");
 }
 
 proptest! {

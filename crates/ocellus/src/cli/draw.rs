@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use ocellus::Result;
 use ocellus::artifact::write_atomically;
-use ocellus::core::{At, Rect};
-use ocellus::data::{Source, decode, encode_png, outline};
+use ocellus::core::{At, Rect, outline};
+use ocellus::data::{Source, decode, encode_png};
 use rayon::prelude::*;
 
 /// By class, in turn. They stand out on most photos and from each other.

@@ -107,7 +107,7 @@ fn as_json((path, prediction): &(String, Prediction), classes: &[String]) -> Val
 /// Copies a picture under its own name or, where another picture has that, under a numbered one.
 fn copy(source: &Source, path: &str, folder: &Path, label: &str) -> Result<()> {
     // A label comes from a model file, and must not lead out of the folder.
-    let label = label.replace(|letter: char| letter.is_control() || r#"/\:*?"<>|"#.contains(letter), "_");
+    let label = label.replace(ocellus::artifact::is_unfit_for_names, "_");
     let folder = folder.join(if label.trim_matches('.').is_empty() { format!("_{label}") } else { label });
     fs::create_dir_all(&folder).at(folder.display())?;
     let bytes = source.read(path)?;

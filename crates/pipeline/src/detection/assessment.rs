@@ -4,8 +4,8 @@ use itertools::Itertools;
 use ocellus_artifact::Artifact;
 use ocellus_classifier::ModelFile;
 use ocellus_core::results::{DetectionMetrics, Gallery, Thumbnail};
-use ocellus_core::{Digest, Error, Rect, Result, Sample};
-use ocellus_data::{BoxSet, Detection, Window, outline, warp};
+use ocellus_core::{Digest, Error, Rect, Result, Sample, outline};
+use ocellus_data::{BoxSet, Detection, Window, warp};
 use ocellus_detect::{Detector, Judged, Photo, Sought, Verdict, metrics};
 use ocellus_report::{GREEN, RED};
 use rayon::prelude::*;
@@ -41,7 +41,7 @@ impl<'a> TestSet<'a> {
     }
 
     pub fn digest(&self) -> Digest {
-        Digest::of_value(&(self.samples, &self.set.dataset.classes))
+        Digest::of_value(&(self.samples, &self.set.dataset.classes, &self.set.dataset.skipped))
     }
 
     pub fn assess(
@@ -61,6 +61,7 @@ impl<'a> TestSet<'a> {
         };
         let (photos, found): (Vec<_>, Vec<_>) =
             self.samples.iter().zip(outcomes).map(seen).collect::<Result<_>>()?;
+        advice.extend(super::left_out(source, &self.set.dataset.skipped));
         let repeats = self.samples.iter().filter(|sample| file.has_seen(sample)).count();
         if repeats > 0 {
             let all = self.samples.len();

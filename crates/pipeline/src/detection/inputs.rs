@@ -1,15 +1,15 @@
 //! The files that a `[detectors.NAME]` table names.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use itertools::Itertools;
-use ocellus_core::{ClassId, Digest, Error, Result, Sample, Shape};
-use ocellus_data::{BoxSet, Source, peek, read_boxes};
+use ocellus_core::{ClassId, Digest, Error, Result, Sample};
+use ocellus_data::{BoxSet, Unlabelled, peek, read_boxes};
 use ocellus_detect::{Material, Photo};
 use rayon::prelude::*;
 
-use super::TestSet;
+use super::{TestSet, left_out};
 use crate::Pipeline;
 
 const DEFAULT_LABEL: &str = "object";
@@ -17,27 +17,23 @@ const DEFAULT_LABEL: &str = "object";
 pub struct Inputs {
     label: String,
     boxes: Option<BoxSet>,
-    crops: Option<Plain>,
-    backgrounds: Option<Plain>,
+    crops: Option<Unlabelled>,
+    backgrounds: Option<Unlabelled>,
     test: Option<BoxSet>,
-}
-
-/// The readable pictures of a folder or zip without boxes.
-struct Plain {
-    source: Source,
-    pictures: Vec<(String, Digest, Shape)>,
 }
 
 impl Inputs {
     pub fn open(pipeline: &Pipeline, name: &str) -> Result<Self> {
         let settings = &pipeline.file.detectors[name];
         let path = |key: &str, written: &Option<PathBuf>, what: &str| {
-            let found = written.as_ref().map(|written| pipeline.existing(written, what, None)).transpose();
-            found.map_err(|error| pipeline.locate(error.under(key).under(name).under("detectors")))
+            written
+                .as_ref()
+                .map(|written| pipeline.existing(&["detectors", name, key], written, what, None))
+                .transpose()
         };
         let boxed =
             |key, written| path(key, written, "pictures with boxes")?.as_deref().map(read_boxes).transpose();
-        let plain = |key, written| path(key, written, key)?.as_deref().map(Plain::open).transpose();
+        let plain = |key, written| path(key, written, key)?.as_deref().map(Unlabelled::open).transpose();
         Ok(Self {
             label: settings.label.clone().unwrap_or_else(|| DEFAULT_LABEL.into()),
             boxes: boxed("boxes", &settings.boxes)?,
@@ -51,7 +47,15 @@ impl Inputs {
     pub fn digest(&self) -> Digest {
         let boxes = self.boxes.as_ref().map(|set| (&set.dataset.classes, &set.dataset.train));
         let plain = [&self.crops, &self.backgrounds].map(|plain| plain.as_ref().map(|plain| &plain.pictures));
-        Digest::of_value(&(boxes, plain))
+        Digest::of_value(&(boxes, plain, self.remarks()))
+    }
+
+    /// A sentence for each training source with pictures that cannot be read.
+    pub fn remarks(&self) -> Vec<String> {
+        let boxed = self.boxes.iter().map(|set| (&set.source, &set.dataset.skipped));
+        let plain =
+            [&self.crops, &self.backgrounds].into_iter().flatten().map(|it| (&it.source, &it.skipped));
+        boxed.chain(plain).filter_map(|(source, skipped)| left_out(source, skipped)).collect()
     }
 
     pub fn test_set(&self) -> Option<TestSet<'_>> {
@@ -68,7 +72,7 @@ impl Inputs {
         let first = material.photos.iter().map(|photo| photo.sample.group + 1).max().unwrap_or(0);
         let mut groups = HashMap::new();
         for (plain, is_crop) in [(&self.crops, true), (&self.backgrounds, false)] {
-            let Some(Plain { source, pictures }) = plain else { continue };
+            let Some(Unlabelled { source, pictures, .. }) = plain else { continue };
             for (path, digest, shape) in pictures.iter().cloned() {
                 let next = first + groups.len() as u32;
                 let group = *groups.entry(digest).or_insert(next);
@@ -98,26 +102,4 @@ fn boxed_material(BoxSet { source, dataset, .. }: &BoxSet) -> Result<Material<'_
     };
     let labels = classes.iter().map(|class| dataset.classes[class.index()].clone()).collect();
     Ok(Material { labels, photos: dataset.train.par_iter().map(photo).collect::<Result<_>>()? })
-}
-
-impl Plain {
-    fn open(path: &Path) -> Result<Self> {
-        let source = Source::open(path)?;
-        let examine = |path: &String| {
-            let facts =
-                source.read(path).and_then(|bytes| Ok((path.clone(), Digest::of(&bytes), peek(&bytes)?)));
-            facts.map_err(|error| error.at(source.locate(path)))
-        };
-        let examined: Vec<_> = source.pictures().par_iter().map(examine).collect();
-        let (pictures, failures): (Vec<_>, Vec<_>) = examined.into_iter().partition_result();
-        if let Some(first) = failures.first() {
-            tracing::warn!("{} pictures are left out, such as {}", failures.len(), first.cause);
-        }
-        if pictures.is_empty() {
-            return Err(Error::new("there are no readable pictures in it")
-                .remedy("check the path")
-                .at(path.display()));
-        }
-        Ok(Self { source, pictures })
-    }
 }

@@ -92,12 +92,12 @@ pub fn evaluate(run: &Run, name: &str) -> Result<Assessed> {
 
 /// The galleries are of the test pictures if there are any.
 pub fn results(run: &Run, name: &str) -> Result<(DetectorResults, Vec<Gallery>)> {
-    let Fitted { mut results, galleries, .. } = fit(run, name)?;
-    if !run.graph.0.contains_key(&Task::EvaluateDetector(name.to_owned()).name()) {
-        return Ok((results, galleries));
+    let Fitted { mut results, mut galleries, .. } = fit(run, name)?;
+    if run.graph.0.contains_key(&Task::EvaluateDetector(name.to_owned()).name()) {
+        let test = evaluate(run, name)?;
+        (results.test, results.advice, galleries) = (Some(test.metrics), test.advice, test.galleries);
     }
-    let Assessed { metrics, galleries, advice } = evaluate(run, name)?;
-    (results.test, results.advice) = (Some(metrics), advice);
+    results.advice = run.detectors[name].remarks().into_iter().chain(results.advice).unique().collect();
     Ok((results, galleries))
 }
 

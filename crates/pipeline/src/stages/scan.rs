@@ -70,10 +70,7 @@ pub struct Inputs {
 impl Inputs {
     pub fn open(pipeline: &Pipeline, name: &str) -> Result<Self> {
         let settings = &pipeline.file.scans[name];
-        let existing = |key: &str, path, what| {
-            let found = pipeline.existing(path, what, None);
-            found.map_err(|error| pipeline.locate(error.under(key).under(name).under("scans")))
-        };
+        let existing = |key, path, what| pipeline.existing(&["scans", name, key], path, what, None);
         let images = Source::open(&existing("images", &settings.images, "the pictures to scan")?)?;
         let truth =
             settings.truth.as_ref().map(|path| existing("truth", path, "the true boxes")).transpose()?;

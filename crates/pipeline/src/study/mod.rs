@@ -63,8 +63,8 @@ impl Pipeline {
     pub(crate) fn source_path(&self) -> Result<Option<PathBuf>> {
         let data = self.file.data.as_ref().filter(|_| !self.models.is_empty());
         let what = "the data (a folder or a zip with a folder per class, or a CSV of path and label)";
-        let path = data.map(|data| self.existing(&data.source, what, data.url.as_deref()));
-        path.transpose().map_err(|error| self.locate(error.under("source").under("data")))
+        data.map(|data| self.existing(&["data", "source"], &data.source, what, data.url.as_deref()))
+            .transpose()
     }
 }
 

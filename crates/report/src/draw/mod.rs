@@ -19,7 +19,7 @@ pub use self::chart::{Chart, Mark, Series};
 pub use self::colour::{GREEN, GREYS, Ink, RED, Ramp, SEQUENTIAL, SIGNED, TINTS};
 pub use self::heat_map::{HeatCell, HeatMap};
 pub use self::montage::{Cell, Montage};
-pub use self::raster::{draw_boxes, fitted};
+pub use self::raster::fitted;
 use crate::document::Document;
 
 pub enum Drawing {

@@ -3,7 +3,7 @@
 use ocellus_core::{Picture, Shape};
 
 use super::Drawing;
-use super::raster::{fitted, in_colour};
+use super::raster::fitted;
 
 const SHEET_WIDTH: usize = 900;
 /// JPEG's block size, so that with cells of 96 or 128 pixels no block straddles a cell's edge.
@@ -75,7 +75,7 @@ impl Montage {
         for (index, Cell { picture, .. }) in self.cells.iter().enumerate() {
             let (x, y) = self.corner(index);
             let (x, y) = (x + (width - picture.shape.width) / 2, y + (height - picture.shape.height) / 2);
-            let bytes = if shape.channels == 1 { picture.bytes() } else { in_colour(picture) };
+            let bytes = if shape.channels == 1 { picture.bytes() } else { picture.rgb_bytes() };
             for (row, line) in bytes.chunks_exact(picture.shape.width * shape.channels).enumerate() {
                 sheet[((y + row) * shape.width + x) * shape.channels..][..line.len()].copy_from_slice(line);
             }

@@ -2,10 +2,10 @@
 
 use itertools::Itertools;
 use ocellus_core::results::{Results, ScanExhibit, ScanResults};
-use ocellus_core::{Picture, Rect, Shape};
+use ocellus_core::{Picture, Rect, Shape, outline};
 
 use crate::document::{Block, Figure, Section, Table};
-use crate::draw::{Cell, Drawing, GREEN, Montage, RED, SEQUENTIAL, draw_boxes, fitted};
+use crate::draw::{Cell, Drawing, GREEN, Montage, RED, SEQUENTIAL, fitted};
 use crate::text::{count, counted};
 
 /// In pixels, the longer side of a scanned picture on the page.
@@ -49,17 +49,16 @@ fn description(scan: &ScanResults) -> String {
 fn detections(scan: &ScanExhibit) -> Figure {
     let picture = fitted(&scan.picture, SIDE);
     let zoom = picture.shape.width as f32 / scan.picture.shape.width as f32;
-    let zoomed = |boxes: &[Rect]| {
+    let zoomed = |boxes: &[Rect], colour: [u8; 3]| {
         let zoomed = |it: &Rect| Rect {
             x: it.x * zoom,
             y: it.y * zoom,
             width: it.width * zoom,
             height: it.height * zoom,
         };
-        boxes.iter().map(zoomed).collect_vec()
+        boxes.iter().map(|it| (zoomed(it), colour)).collect_vec()
     };
-    let picture =
-        draw_boxes(&draw_boxes(&picture, &zoomed(&scan.truth), GREEN), &zoomed(&scan.detections), RED);
+    let picture = outline(&picture, &[zoomed(&scan.truth, GREEN), zoomed(&scan.detections, RED)].concat());
     let truth = if scan.truth.is_empty() { "" } else { ", true boxes green" };
     Figure::new(&scan.path, Drawing::Photo(picture)).note(format!("Detections are red{truth}."))
 }
