@@ -22,7 +22,7 @@ use crate::params::{AdaBoostParams, Variant};
 const LEAST_SHARE: f64 = f64::EPSILON;
 
 pub fn fit(params: &AdaBoostParams, train: &Training) -> AdaBoostModel {
-    let binned = Binned::new(train.rows, params.bins(train));
+    let binned = Binned::new(train.rows, params.bins(train.rows.nrows()));
     let mut booster = Booster::new(params, train, &binned);
     let members = booster.by_ref().take(params.rounds).flatten().collect();
     let ensemble = Ensemble { features: binned.features(), start: booster.start(), members };

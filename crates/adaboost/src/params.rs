@@ -1,7 +1,7 @@
 //! The settings of `adaboost`.
 
-use ocellus_core::{Error, Params, Result, Training};
-use ocellus_tree::{Sampling, check_max_bin};
+use ocellus_core::{Error, Params, ProblemSize, Result};
+use ocellus_tree::{Demand, Sampling, check_max_bin};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -65,12 +65,22 @@ impl AdaBoostParams {
         Ok(read)
     }
 
+    pub fn demand(&self, size: ProblemSize) -> Demand {
+        Demand {
+            max_bin: self.bins(size.rows),
+            planes: if size.classes == 2 { 1 } else { size.classes },
+            max_depth: self.max_depth,
+            draws_features: self.colsample_bynode < 1.0,
+            trees: self.rounds,
+        }
+    }
+
     pub fn sampling(&self) -> Sampling {
         let Self { subsample, colsample_bytree, colsample_bynode, .. } = *self;
         Sampling { subsample, colsample_bytree, colsample_bynode }
     }
 
-    pub fn bins(&self, train: &Training) -> usize {
-        self.max_bin.unwrap_or(if train.rows.nrows() <= EXACT_ROWS { EXACT_ROWS } else { 256 })
+    pub fn bins(&self, rows: usize) -> usize {
+        self.max_bin.unwrap_or(if rows <= EXACT_ROWS { EXACT_ROWS } else { 256 })
     }
 }

@@ -1,7 +1,7 @@
 //! The settings of `boosting`, with XGBoost's names and defaults.
 
-use ocellus_core::{Error, Params, Result};
-use ocellus_tree::{Penalty, Sampling, check_max_bin};
+use ocellus_core::{Error, Params, ProblemSize, Result};
+use ocellus_tree::{Demand, Penalty, Sampling, check_max_bin};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -75,6 +75,16 @@ impl BoostingParams {
         read.sampling().check()?;
         check_max_bin(read.max_bin)?;
         Ok(read)
+    }
+
+    pub fn demand(&self, size: ProblemSize) -> Demand {
+        Demand {
+            max_bin: self.max_bin,
+            planes: 1,
+            max_depth: self.max_depth,
+            draws_features: self.colsample_bynode < 1.0,
+            trees: self.rounds.saturating_mul(if size.classes == 2 { 1 } else { size.classes }),
+        }
     }
 
     pub fn penalty(&self) -> Penalty {

@@ -7,7 +7,9 @@ mod sweep;
 #[cfg(test)]
 mod tests;
 
-use ocellus_core::{Component, Family, Fold, Model, Params, Part, Result, Shared, Sink, Training, params};
+use ocellus_core::{
+    Component, Family, Fold, Model, Params, Part, ProblemSize, Result, Shared, Sink, Training, params,
+};
 use ocellus_tree::SharedFold;
 use schemars::{Schema, schema_for};
 
@@ -53,6 +55,10 @@ impl Family for Forest {
     fn sweep(&self, group: &[Params], fold: &Fold, shared: &Shared, sink: &mut Sink) -> Result<()> {
         sweep::sweep(&read_all(group)?, &fold.train, SharedFold::of(shared), sink);
         Ok(())
+    }
+
+    fn memory(&self, size: ProblemSize, candidates: &[Params], _budget: usize) -> usize {
+        read_all(candidates).iter().flatten().map(|params| params.demand(size).bytes(size)).max().unwrap_or(0)
     }
 
     fn trial_candidates(&self) -> Vec<Params> {

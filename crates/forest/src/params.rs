@@ -1,7 +1,7 @@
 //! The settings of `forest`, with scikit-learn's meanings and defaults.
 
-use ocellus_core::{Error, Params, Result};
-use ocellus_tree::{Node, check_max_bin};
+use ocellus_core::{Error, Params, ProblemSize, Result};
+use ocellus_tree::{Demand, Node, check_max_bin};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -88,6 +88,16 @@ impl ForestParams {
         Error::require(read.subsample > 0.0 && read.subsample <= 1.0, "subsample", "above 0 and at most 1")?;
         check_max_bin(read.max_bin)?;
         Ok(read)
+    }
+
+    pub fn demand(&self, size: ProblemSize) -> Demand {
+        Demand {
+            max_bin: self.max_bin,
+            planes: size.classes,
+            max_depth: self.limits(size.rows).max_depth,
+            draws_features: self.max_features.out_of(size.features) < size.features,
+            trees: self.trees,
+        }
     }
 
     /// The limits for so many training `rows`.

@@ -90,7 +90,7 @@ impl<'a> Grower<'a> {
             task.features = self.draw_features(entries, &mut generator).into();
         } else if task.wanted && task.method == Method::Count && depth + 1 < self.growth.max_depth {
             // For fewer rows, counting is as quick as subtracting. This also bounds the memory by the data's.
-            task.kept = rows > 2 * self.binned.layout.slots() * task.totals.len();
+            task.kept = rows > self.binned.layout.slots() * task.totals.len();
         }
         self.nodes.push(Node { rows, depth, sums, branch: None });
         (bud, task)

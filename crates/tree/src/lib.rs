@@ -24,6 +24,7 @@ mod fitted;
 mod grow;
 mod grown;
 mod histogram;
+mod memory;
 #[cfg(test)]
 mod peer_tests;
 mod route;
@@ -43,6 +44,7 @@ pub use ensemble::{Ensemble, Leaves, Member, Tally};
 pub use fitted::{Fitted, scores_from_outputs};
 pub use grow::{Growth, grow};
 pub use grown::{Branch, Grown, Importances, Node};
+pub use memory::Demand;
 pub use sampling::{Sample, Sampling, sample_features};
 pub use sharing::SharedFold;
 pub use stumps::Stumps;

@@ -10,6 +10,9 @@ use crate::target::{Criterion, Pair, unpack};
 /// The score of a feature with no cut that leaves enough on both sides.
 pub const NO_CUT: f32 = f32::NEG_INFINITY;
 
+/// Several times the relative error of one operation.
+const ROUNDING: f32 = 1e-6;
+
 /// A [`Criterion`] for one node, in the rounded units of its sums.
 pub struct Scorer {
     planes: Vec<Plane>,
@@ -68,6 +71,35 @@ impl Scorer {
     /// How many planes have rows.
     pub fn planes(&self) -> usize {
         self.planes.len()
+    }
+
+    /// False only if no cut has a score of `best` or more. It takes half the time of a [scan](Self::scan).
+    ///
+    /// With weights L + R = T on the two sides, penalty included, a cut with the gradient g on its left scores
+    /// G²/T + T·(g - L·G/T)²/(L·R), which can be held against a bound with no division.
+    #[inline(always)]
+    pub fn may_reach<S: Simd>(&self, simd: S, cuts: &impl Cuts<S>, best: f32) -> bool {
+        let Rule::Newton { l1: 0.0, l2 } = self.rule else { return true };
+        let (plane, [gradient, hessian]) = (&self.planes[0], self.total.map(|sum| sum as f32));
+        let (total, least) = (hessian + 2.0 * l2, self.least as f32 + l2);
+        // What rounding can do to a weight, and so to the score of the lightest side.
+        let slack = ROUNDING * total;
+        let mean = gradient / total;
+        let bound = (best * (1.0 - slack / least) - mean * gradient) / total;
+        if bound <= 0.0 {
+            return true;
+        }
+        let most_uneven = (least - slack) * (total - least);
+        let (mut sums, mut excess) = (cuts.start(simd, plane), f32x16::splat(simd, -1.0));
+        for step in 0..cuts.steps() {
+            sums = cuts.left(simd, plane, step, sums);
+            let left = sums[1].to_float::<f32x16<S>>() + l2;
+            let surplus = left.mul_add(-mean, sums[0].to_float::<f32x16<S>>());
+            let weights = left * (f32x16::splat(simd, total) - left);
+            let higher = excess.max(weights.mul_add(-bound, surplus * surplus));
+            excess = weights.simd_ge(most_uneven).select(higher, excess);
+        }
+        excess.simd_ge(0.0).any_true()
     }
 
     /// Shows `visitor` the score of the two children at each cut. `lefts` is room to work in.

@@ -4,6 +4,8 @@
 use std::borrow::Cow;
 use std::mem::take;
 use std::ops::Range;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 
 use ocellus_math::simd::prelude::*;
 use ocellus_math::simd::{f32x16, i32x16};
@@ -37,6 +39,8 @@ pub struct Task<'a> {
     /// Whether the histogram is kept for the next depth.
     pub kept: bool,
     scorer: Scorer,
+    /// The bits of a high score that some thread has found. They only spare work: the winner is always scanned.
+    best: AtomicU32,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -61,9 +65,10 @@ impl<'a> Task<'a> {
         let rows = entries.len();
         let scorer = Scorer::new(criterion, &totals, rows);
         let few = (1..=MOST_PAIRWISE_ROWS).contains(&rows)
-            && rows * rows < 2 * binned.layout.slots() * scorer.planes();
+            && rows * rows <= binned.layout.slots() * (2 * scorer.planes() - 1);
         let method = if few { Method::Pairwise } else { Method::Count };
-        Self { entries, totals, features: features.into(), method, wanted: true, kept: false, scorer }
+        let (features, best) = (features.into(), AtomicU32::new(0));
+        Self { entries, totals, features, method, wanted: true, kept: false, scorer, best }
     }
 }
 
@@ -82,14 +87,14 @@ impl<'a> Search<'a> {
 
     /// The best cut of each task; of equals, the lowest of the earliest feature.
     pub fn best_cuts(&mut self, tasks: &[Task], entries: &[Entry]) -> Vec<Option<Cut>> {
-        let bundles = self.scores(tasks, entries);
+        let level = Level { binned: self.binned, tasks, entries, only_winners: true };
+        let bundles = self.score_level(&level);
         let mut histogram = Histogram::default();
         let best_cut = |(index, task): (usize, &Task)| {
             let scores = bundles.iter().flat_map(|scores| scores[index]).enumerate();
             let (position, score) =
                 scores.fold((0, NO_CUT), |best, next| if next.1 > best.1 { next } else { best });
             let feature = *task.features.get(position).filter(|_| score > NO_CUT)?;
-            let level = Level { binned: self.binned, tasks, entries };
             Some(Cut {
                 feature,
                 bin: vectorized!(simd => level.locate(simd, task, feature, score, &mut histogram)),
@@ -100,8 +105,12 @@ impl<'a> Search<'a> {
 
     /// The score of each feature's best cut: by bundle, then task, then feature.
     pub fn scores(&mut self, tasks: &[Task], entries: &[Entry]) -> Vec<Vec<[f32; BUNDLE]>> {
-        let level = Level { binned: self.binned, tasks, entries };
-        let work: usize = tasks.iter().map(|task| task.entries.len() + self.binned.layout.slots()).sum();
+        self.score_level(&Level { binned: self.binned, tasks, entries, only_winners: false })
+    }
+
+    fn score_level(&mut self, level: &Level) -> Vec<Vec<[f32; BUNDLE]>> {
+        let work: usize =
+            level.tasks.iter().map(|task| task.entries.len() + self.binned.layout.slots()).sum();
         (self.kept.par_iter_mut().enumerate())
             .with_min_len(LEAST_SHARE.div_ceil(BUNDLE * work.max(1)))
             .map_init(Histogram::default, |histogram, (bundle, kept)| {
@@ -115,6 +124,8 @@ struct Level<'a> {
     binned: &'a Binned,
     tasks: &'a [Task<'a>],
     entries: &'a [Entry],
+    /// Whether a feature that is sure to lose may go without a score.
+    only_winners: bool,
 }
 
 /// Room for scans to work in.
@@ -150,9 +161,15 @@ impl Level<'_> {
                 }
             }
             for (position, &feature) in features.iter().enumerate().filter(|_| task.wanted) {
+                if self.is_outdone(simd, task, histogram.feature(position)) {
+                    continue;
+                }
                 let mut highest = Highest(f32x16::splat(simd, NO_CUT));
                 self.scan(simd, task, feature, histogram.feature(position), &mut scratch, &mut highest);
                 scores[index][position] = highest.0.reduce_max();
+                if scores[index][position] > f32::from_bits(task.best.load(Relaxed)) {
+                    task.best.store(scores[index][position].to_bits(), Relaxed);
+                }
             }
             if task.kept {
                 kept.resize_with(index, Histogram::default);
@@ -160,6 +177,13 @@ impl Level<'_> {
             }
         }
         scores
+    }
+
+    #[inline(always)]
+    fn is_outdone<S: Simd>(&self, simd: S, task: &Task, histogram: &[Pair]) -> bool {
+        let (cuts, best) =
+            (AfterBins::new(histogram, self.binned.layout), f32::from_bits(task.best.load(Relaxed)));
+        self.only_winners && task.method != Method::Pairwise && !task.scorer.may_reach(simd, &cuts, best)
     }
 
     /// The lowest bin whose cut has the `score` that a scan of `feature` gave.

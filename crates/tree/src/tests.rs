@@ -63,7 +63,8 @@ const DEPTH: usize = 7;
 
 #[test]
 fn every_split_on_gradients_is_the_best_there_is() {
-    let penalties = [Penalty::NONE, Penalty { l1: 0.5, l2: 2.0, min_weight: 3.0, min_gain: 0.0 }];
+    let held_back = Penalty { l1: 0.0, l2: 2.0, min_weight: 3.0, min_gain: 0.0 };
+    let penalties = [Penalty::NONE, Penalty { l1: 0.5, ..held_back }, held_back];
     for (penalty, seed) in penalties.into_iter().zip(0..) {
         let problem = Problem::new(seed, 2);
         let gradients = problem.signed_weights();
