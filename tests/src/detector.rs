@@ -134,8 +134,9 @@ fn tight_crops_and_backgrounds_no_larger_than_them_are_enough() {
     }
     let whole = encode_png(&scene(0).0);
     project.write("other/cut.png", &whole[..whole.len() / 2]);
-    let summary = project.ok("train --crops rings --backgrounds other --label ring --effort quick");
-    assert!(summary.contains("cannot be read") && summary.contains("cut.png"), "{summary}");
+    project.ok("train --crops rings --backgrounds other --label ring --effort quick");
+    let report = project.read("runs/rings/report.md");
+    assert!(report.contains("cannot be read") && report.contains("cut.png"), "{report}");
     assert!(project.read("runs/rings/pipeline.toml").contains("label = \"ring\""));
     let detector = ocellus::load_detector(project.path("runs/rings/model.ocellus")).unwrap();
     let (picture, [ring, _]) = scene(99);

@@ -59,8 +59,9 @@ pub fn cat_training(rig: &Rig) -> Figures {
     let (desk, train) = (rig.desk()?, rig.data("cat-heads/train"));
     let ours = desk.ocellus(&["train", "--boxes", &train])?;
     let (boxes, found) = (as_csv(&desk, &train)?, text(&desk, "theirs.csv"));
-    let theirs =
-        rig.peer("dlib.conda", SCRIPT, &["train-dlib", &boxes, &rig.data("cat-heads/test"), &found])?;
+    // Once its clock has stopped, the reference searches a folder, which may hold nothing but pictures.
+    fs::create_dir(desk.path("none"))?;
+    let theirs = rig.peer("dlib.conda", SCRIPT, &["train-dlib", &boxes, &text(&desk, "none"), &found])?;
     Ok(vec![Figure::speed("cat heads, training", ours.seconds, "dlib", number(&theirs, "/seconds")?, 2.0)])
 }
 

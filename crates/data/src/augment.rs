@@ -6,7 +6,7 @@ use rand::RngExt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Window, warp};
+use crate::{Window, retaken, warp};
 
 const MOST_COPIES: usize = 1000;
 
@@ -28,6 +28,8 @@ pub struct Augmentation {
     pub crop: f64,
     /// Brighten or darken by up to this share.
     pub brightness: f64,
+    /// As another camera might have taken it: at random blurred, lit from one side, toned, noisy or grey.
+    pub retake: bool,
 }
 
 impl Augmentation {
@@ -70,7 +72,7 @@ impl Augmentation {
         if self.brightness > 0.0 {
             brighten(&mut view.pixels, 1.0 + within(self.brightness));
         }
-        view
+        if self.retake { retaken(view, &mut random) } else { view }
     }
 }
 

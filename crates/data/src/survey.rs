@@ -1,7 +1,7 @@
 //! The one look that each picture gets: its digest and, if that is new, one decoding.
 
 use ocellus_artifact::Store;
-use ocellus_core::{Digest, Error, Picture, Prepare, Result, Shape};
+use ocellus_core::{Digest, Error, Picture, Prepare, Result, Shape, Skipped};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -102,6 +102,12 @@ impl<'a> Survey<'a> {
                 .map(|bytes| work(&bytes))
                 .map_err(|error| error.at(self.source.locate(file.path))),
         }
+    }
+}
+
+pub fn warn_of(unreadable: &[Skipped]) {
+    if let Some(Skipped { path, cause }) = unreadable.first() {
+        tracing::warn!("{} pictures are left out, such as {path}: {cause}", unreadable.len());
     }
 }
 

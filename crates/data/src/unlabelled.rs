@@ -7,7 +7,7 @@ use ocellus_artifact::Store;
 use ocellus_core::{Digest, Error, Result, Shape, Skipped};
 
 use crate::Source;
-use crate::survey::Survey;
+use crate::survey::{Survey, warn_of};
 
 /// The pictures of a folder or zip, each of which has been decoded once.
 pub struct Unlabelled {
@@ -33,6 +33,7 @@ impl Unlabelled {
                 .remedy("check the path")
                 .at(path.display()));
         }
+        warn_of(&skipped);
         Ok(Self { source, pictures, skipped })
     }
 }

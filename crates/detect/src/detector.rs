@@ -8,7 +8,7 @@ use ocellus_core::{Error, Part, Picture, Registry, Result, Shape};
 use ocellus_data::{Detection, decode, peek};
 use rayon::prelude::*;
 
-use crate::finder::{Calibration, Finder};
+use crate::finder::{Calibration, Finder, Scrutiny};
 use crate::frame::Frame;
 use crate::pyramid::Pyramid;
 use crate::scene::Scene;
@@ -148,8 +148,17 @@ impl Detector {
         let pyramid = Pyramid { step: width.min(height).div_ceil(10), scales_per_octave: 4 };
         let color = classifier.leaves().any(|leaf| leaf.shape.channels > 1);
         let (scanner, min_size) = (Scorer { classifier, frame }, frame.object_size());
-        let finder =
-            Finder { label, scanner, verifier: None, regressor: None, pyramid, min_size, calibration };
+        let scrutiny = Scrutiny::default();
+        let finder = Finder {
+            label,
+            scanner,
+            verifier: None,
+            regressor: None,
+            pyramid,
+            min_size,
+            scrutiny,
+            calibration,
+        };
         Ok(Self { finders: vec![finder], color })
     }
 }

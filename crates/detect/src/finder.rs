@@ -7,6 +7,7 @@ use ocellus_classifier::{Classifier, first_child, node, settings};
 use ocellus_core::{Error, Part, Picture, Rect, Registry, Result};
 use ocellus_data::Window;
 use rayon::prelude::*;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::frame::Frame;
@@ -18,14 +19,10 @@ use crate::suppress::{Candidate, merge, pool};
 
 /// Of windows that overlap by more than this, only the best gets a closer look.
 const ALIKE: f32 = 0.65;
-/// Beyond those that the scanner calls objects, so many windows of a picture get a closer look, and one more
-/// for every `WINDOWS_PER_DOUBT` that were scanned.
-const LEAST_DOUBTS: usize = 12;
+/// A picture has one more doubt for every so many windows that were scanned.
 const WINDOWS_PER_DOUBT: usize = 8000;
-/// How much agreeing windows add to the best one, first in [`pool`] and then in [`merge`]; in the units of a
-/// [`Calibration`].
+/// How much agreeing windows add to the best one in [`pool`], in the units of a [`Calibration`].
 const SCANNER_SOFTNESS: f32 = 0.25;
-const SOFTNESS: f32 = 0.6;
 /// Patches are cut and described this many at a time.
 pub const BATCH: usize = 512;
 
@@ -34,11 +31,35 @@ pub struct Finder {
     pub scanner: Scorer,
     /// Judges the scanner's best windows once they have been moved.
     pub verifier: Option<Scorer>,
-    /// Reads the features of the [closest](Self::closest) scorer.
+    /// Reads the features of the [guide](Self::guide).
     pub regressor: Option<Regressor>,
     pub pyramid: Pyramid,
     pub min_size: f32,
+    pub scrutiny: Scrutiny,
     pub calibration: Calibration,
+}
+
+/// What becomes of the scanner's windows. The default is that of a model file that does not say.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Scrutiny {
+    /// Beyond those that the scanner calls objects, at least so many windows of a picture get a closer look.
+    pub doubts: u16,
+    pub guide: Stage,
+    /// How much agreeing boxes add to the best one in [`merge`], in the units of a [`Calibration`].
+    pub softness: f32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Stage {
+    Scanner,
+    Verifier,
+}
+
+impl Default for Scrutiny {
+    fn default() -> Self {
+        Self { doubts: 12, guide: Stage::Verifier, softness: 0.6 }
+    }
 }
 
 /// A box's score is the weighted sum of the scanner's and the verifier's margins, less the threshold.
@@ -53,12 +74,16 @@ impl Finder {
     pub fn find(&self, scene: &Scene, sizes: Range<f32>) -> Result<Vec<Candidate>> {
         let softness = SCANNER_SOFTNESS / self.calibration.weights[0].max(0.02);
         let mut candidates = pool(self.pyramid.sweep(&self.scanner, scene, sizes.clone())?, ALIKE, softness);
-        let doubts =
-            LEAST_DOUBTS + self.pyramid.windows(&self.scanner, scene.shape, sizes) / WINDOWS_PER_DOUBT;
+        let doubts = usize::from(self.scrutiny.doubts)
+            + self.pyramid.windows(&self.scanner, scene.shape, sizes) / WINDOWS_PER_DOUBT;
         candidates.truncate(candidates.partition_point(|candidate| candidate.score > softness) + doubts);
         candidates.chunks_mut(BATCH).try_for_each(|batch| self.look_closer(scene, batch))?;
         let inside = |it: Candidate| Candidate { rect: it.rect.intersection(scene.bounds()), ..it };
-        Ok(merge(candidates, SOFTNESS).into_iter().map(inside).filter(|it| it.rect.area() > 0.0).collect())
+        Ok(merge(candidates, self.scrutiny.softness)
+            .into_iter()
+            .map(inside)
+            .filter(|it| it.rect.area() > 0.0)
+            .collect())
     }
 
     /// The scorer that has the last word.
@@ -66,30 +91,35 @@ impl Finder {
         self.verifier.as_ref().unwrap_or(&self.scanner)
     }
 
+    /// The scorer whose features say where a box should be.
+    pub fn guide(&self) -> &Scorer {
+        if self.scrutiny.guide == Stage::Scanner { &self.scanner } else { self.closest() }
+    }
+
     /// The size of object below which a picture has to be enlarged for one of the scorers.
     pub fn finest_size(&self) -> f32 {
         self.scanner.frame.object_size().max(self.closest().frame.object_size())
     }
 
-    /// Where the objects are, given boxes near them and the [closest](Self::closest) scorer's patches there.
+    /// Where the objects are, given boxes near them and the [guide](Self::guide)'s patches there.
     pub fn moved(&self, rects: Vec<Rect>, patches: &[Picture]) -> Result<Vec<Rect>> {
         let Some(regressor) = &self.regressor else { return Ok(rects) };
-        let rows = self.closest().rows(patches)?;
+        let rows = self.guide().rows(patches)?;
         let rows = rows.outer_iter().filter_map(|row| row.to_slice());
         Ok(rects.into_iter().zip(rows).map(|(rect, row)| regressor.moved(rect, row)).collect())
     }
 
     fn look_closer(&self, scene: &Scene, candidates: &mut [Candidate]) -> Result<()> {
-        let patches = |rects: &[Rect]| -> Vec<_> {
-            rects
-                .par_iter()
-                .map(|&rect| self.closest().patch(scene, Window { rect, ..Window::default() }))
-                .collect()
+        let patches = |scorer: &Scorer, rects: &[Rect]| -> Vec<_> {
+            rects.par_iter().map(|&rect| scorer.patch(scene, Window { rect, ..Window::default() })).collect()
         };
         let rects = candidates.iter().map(|candidate| candidate.rect).collect_vec();
-        let rects = self.moved(rects.clone(), &patches(&rects))?;
-        let verified =
-            self.verifier.as_ref().map(|verifier| verifier.margins(&patches(&rects))).transpose()?;
+        let rects = self.moved(rects.clone(), &patches(self.guide(), &rects))?;
+        let verified = self
+            .verifier
+            .as_ref()
+            .map(|verifier| verifier.margins(&patches(verifier, &rects)))
+            .transpose()?;
         let Calibration { weights, threshold } = self.calibration;
         for (index, candidate) in candidates.iter_mut().enumerate() {
             let second = verified.as_ref().map_or(0.0, |margins| margins[index]);
@@ -106,17 +136,20 @@ struct Saved {
     regressor: Option<Regressor>,
     pyramid: Pyramid,
     min_size: f32,
+    #[serde(default)]
+    scrutiny: Scrutiny,
     calibration: Calibration,
 }
 
 impl Finder {
     pub fn save(&self) -> Part {
-        let Self { pyramid, min_size, calibration, .. } = *self;
+        let Self { pyramid, min_size, scrutiny, calibration, .. } = *self;
         let saved = Saved {
             label: self.label.clone(),
             regressor: self.regressor.clone(),
             pyramid,
             min_size,
+            scrutiny,
             calibration,
         };
         let scorers = std::iter::once(&self.scanner).chain(&self.verifier);
@@ -128,7 +161,7 @@ impl Finder {
     }
 
     pub fn load(part: &Part, registry: &Registry) -> Result<Self> {
-        let Saved { label, regressor, pyramid, min_size, calibration } = settings(part)?;
+        let Saved { label, regressor, pyramid, min_size, scrutiny, calibration } = settings(part)?;
         let scorer = |part: &Part| {
             let (frame, classifier): (Frame, _) =
                 (settings(part)?, Classifier::load(first_child(part)?.0, registry)?);
@@ -142,6 +175,6 @@ impl Finder {
         };
         let (scanner, others) = first_child(part)?;
         let (scanner, verifier) = (scorer(scanner)?, others.first().map(scorer).transpose()?);
-        Ok(Self { label, scanner, verifier, regressor, pyramid, min_size, calibration })
+        Ok(Self { label, scanner, verifier, regressor, pyramid, min_size, scrutiny, calibration })
     }
 }

@@ -90,7 +90,7 @@ pub fn rescaled(rect: Rect, from: Shape, to: Shape) -> Rect {
 }
 
 /// Columns and rows of a picture whose edges repeat.
-fn extended(picture: &Picture, columns: Range<isize>, rows: Range<isize>) -> Picture {
+pub fn extended(picture: &Picture, columns: Range<isize>, rows: Range<isize>) -> Picture {
     let (Shape { width, height, channels }, bytes) = (picture.shape, picture.bytes());
     let shape = Shape { width: columns.len(), height: rows.len(), channels };
     let before = (-columns.start).clamp(0, shape.width as isize) as usize;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use ocellus_core::{At, Result};
-use ocellus_data::{Source, audit_boxes};
+use ocellus_data::{Source, audit_boxes, peek};
 
 use crate::Effort;
 
@@ -25,12 +25,10 @@ struct Scale {
     /// Positives and negatives.
     scanner: [usize; 2],
     verifier: [usize; 2],
-    /// The verifier's.
-    window: usize,
     cascade: &'static str,
     training: &'static str,
-    /// What follows the verifier's channels.
-    transforms: &'static str,
+    /// Whether the verifier's rows are cut to their principal components.
+    compresses: bool,
 }
 
 /// From this many objects on, they cover most of what will be met.
@@ -40,26 +38,45 @@ const MANY_OBJECTS: usize = 1000;
 const FEW: Scale = Scale {
     scanner: [9000, 18_000],
     verifier: [3000, 4000],
-    window: 36,
-    cascade: "rounds = 400, differences = 800, leniency = 0.5",
+    cascade: "rounds = 800, differences = 800, features_per_tree = 200, leniency = 0.5",
     training: "rounds = 2, million_windows = 4, rotate = 30",
-    transforms: r#""sqrt""#,
+    compresses: false,
 };
 
 /// Many examples leave many support vectors, which stay quick to compare with only if they are short.
 const MANY: Scale = Scale {
     scanner: [40_000, 80_000],
     verifier: [12_000, 18_000],
-    window: 40,
     cascade: "learning_rate = 0.5, features_per_tree = 200, rows_per_tree = 6000, leniency = 0.12",
-    training: "rounds = 3, million_windows = 45, rotate = 18, held_out = 0.12",
-    transforms: r#""sqrt", { pca = 320 }"#,
+    training: "rounds = 3, million_windows = 80, rotate = 18, held_out = 0.12, doubts = 14",
+    compresses: true,
 };
+
+/// How the verifier looks at a window.
+struct Look {
+    window: usize,
+    cell: usize,
+    /// Whether it also sees which small edges occur together. They are too slow to guide the boxes as well.
+    sees_strokes: bool,
+}
+
+/// Typical objects below this size, in pixels, have no detail for a larger window.
+const SMALL_OBJECT: f32 = 48.0;
+const SMALL: Look = Look { window: 32, cell: 4, sees_strokes: true };
+const LARGE: Look = Look { window: 60, cell: 6, sees_strokes: false };
+/// The size of crops is judged on so many.
+const MEASURED_CROPS: usize = 100;
 
 /// The text of a pipeline that trains a detector.
 pub fn detector(options: &DetectorOptions) -> Result<String> {
-    let Scale { scanner, verifier, window, cascade, training, transforms } =
-        if options.objects()? < MANY_OBJECTS { FEW } else { MANY };
+    let (objects, sizes) = options.objects()?;
+    let Scale { scanner, verifier, cascade, training, compresses } =
+        if objects < MANY_OBJECTS { FEW } else { MANY };
+    let is_small = 2 * sizes.iter().filter(|size| **size < SMALL_OBJECT).count() > sizes.len();
+    let Look { window, cell, sees_strokes } = if is_small { SMALL } else { LARGE };
+    let (guide, parts, strokes) =
+        if sees_strokes { (r#", guide = "scanner""#, r#", "strokes""#, STROKES) } else { ("", "", "") };
+    let compression = if compresses { ", { pca = 320 }" } else { "" };
     let [scanner, verifier] = [scanner, verifier].map(|counts| {
         let [positives, negatives] = counts.map(|count| match options.effort {
             Effort::Quick => count / 4,
@@ -75,7 +92,7 @@ seed = {seed}
 choose = true
 
 [detectors.{name}]
-{inputs}training = {{ {training} }}
+{inputs}training = {{ {training}{guide} }}
 
 [detectors.{name}.scanner]
 family = "cascade"
@@ -90,28 +107,55 @@ family = "svm"
 features = "fine"
 params.c = 3
 window = {window}
+step = {cell}
 {verifier}
 
 [features.coarse]
 steps = [{{ channels = {{ shrink = 3, blur_cells = false, contrast_floor = 0.02 }} }}]
 
 [features.fine]
+steps = [{{ concat = ["layout"{parts}] }}{compression}]
+
+[features.layout]
 steps = [
-    {{ channels = {{ soft_cells = true, signed = true, orientations = 12, blur_pixels = false, blur_cells = false, contrast_floor = 0.02 }} }},
-    {transforms},
+    {{ channels = {{ shrink = {cell}, soft_cells = true, signed = true, orientations = 12, blur_pixels = false, blur_cells = false, contrast_floor = 0.02 }} }},
+    "sqrt",
+    "balance",
 ]
-"#
+{strokes}"#
     ))
 }
 
+const STROKES: &str = r#"
+[features.strokes]
+steps = [
+    { covariance = { patches = { of = "gradients", cell = 2, side = 2, orientations = 11, contrast_floor = 0.02 }, place = 0.3, color = 0.5, power = 0.5 } },
+    "balance",
+]
+"#;
+
 impl DetectorOptions {
-    /// How many examples the rarest label has to learn from.
-    fn objects(&self) -> Result<usize> {
+    /// How many examples the rarest label has to learn from, and the sizes of some training objects.
+    fn objects(&self) -> Result<(usize, Vec<f32>)> {
         if let Some(boxes) = &self.boxes {
-            let counts = audit_boxes(boxes)?.0.classes.into_iter().map(|class| class.train);
-            return Ok(counts.filter(|count| *count > 0).min().unwrap_or(0));
+            let (audit, set) = audit_boxes(boxes)?;
+            let counts = audit.classes.into_iter().map(|class| class.train).filter(|count| *count > 0);
+            let sizes = set
+                .dataset
+                .train
+                .iter()
+                .flat_map(|sample| &sample.boxes)
+                .filter(|it| !it.ignored)
+                .map(|it| it.rect.size());
+            return Ok((counts.min().unwrap_or(0), sizes.collect()));
         }
-        self.crops.iter().map(|crops| Ok(Source::open(crops)?.pictures().len())).sum()
+        let Some(crops) = self.crops.as_deref().map(Source::open).transpose()? else {
+            return Ok((0, Vec::new()));
+        };
+        let count = crops.pictures().len();
+        let measured = crops.pictures().iter().step_by(count.div_ceil(MEASURED_CROPS).max(1));
+        let shapes = measured.filter_map(|path| peek(&crops.read(path).ok()?).ok());
+        Ok((count, shapes.map(|shape| ((shape.width * shape.height) as f32).sqrt()).collect()))
     }
 
     /// The lines that name the data.

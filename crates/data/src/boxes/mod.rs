@@ -24,7 +24,7 @@ pub use self::rows::detections_to_csv;
 use self::sheet::{Mark, Sheet};
 pub use self::voc::write_voc;
 use crate::duplicates::Groups;
-use crate::survey::{Facts, Survey};
+use crate::survey::{Facts, Survey, warn_of};
 use crate::{Source, Split, spelling};
 
 pub struct BoxSet {
@@ -69,9 +69,7 @@ pub fn holds_boxes(path: &Path) -> bool {
 /// An odd box is clipped or left out and becomes a suspect; an unreadable picture is skipped. Neither is fatal.
 pub fn read_boxes(path: &Path) -> Result<BoxSet> {
     let (set, _) = read_with_facts(path)?;
-    if let Some(Skipped { path, cause }) = set.dataset.skipped.first() {
-        tracing::warn!("{} pictures are left out, such as {path}: {cause}", set.dataset.skipped.len());
-    }
+    warn_of(&set.dataset.skipped);
     if let Some(first) = set.suspects.first() {
         tracing::warn!(
             "`ocellus check` lists {} suspect boxes or files, such as {first}",

@@ -4,6 +4,8 @@ use ocellus_core::{Error, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::finder::Stage;
+
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct TrainingSettings {
@@ -11,7 +13,7 @@ pub struct TrainingSettings {
     pub rounds: usize,
     /// The most windows that one round of mining scans, in millions.
     pub million_windows: f64,
-    /// A window's size over its object's: 1.25 for boxes, and 0.95 for crops, which show nothing around it.
+    /// A window's size over its object's: 1.15 for boxes, and 0.95 for crops, which show nothing around it.
     pub context: Option<f32>,
     /// Whether a mirror image of an object is such an object too. By default, unless it is more like another
     /// label's.
@@ -31,6 +33,11 @@ pub struct TrainingSettings {
     pub false_alarms: f64,
     /// The verifier's share in a box's score; the rest is the scanner's.
     pub verifier_weight: f32,
+    /// How many windows of a picture get a closer look beyond those that the scanner calls objects. Large
+    /// pictures get more.
+    pub doubts: u16,
+    /// The stage whose features move and reshape the boxes. The scanner's are quicker.
+    pub guide: Stage,
 }
 
 impl Default for TrainingSettings {
@@ -47,6 +54,8 @@ impl Default for TrainingSettings {
             held_out: 0.15,
             false_alarms: 0.5,
             verifier_weight: 0.65,
+            doubts: 20,
+            guide: Stage::Verifier,
         }
     }
 }

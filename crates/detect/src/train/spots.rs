@@ -3,13 +3,13 @@
 use itertools::Itertools;
 use ocellus_core::random::{Generator, generator};
 use ocellus_core::{ClassId, Picture, Rect, Result};
-use ocellus_data::Window;
+use ocellus_data::{Window, retaken};
 use rand::RngExt;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
 use super::material::Loaded;
-use super::vary::{Jitter, retaken};
+use super::vary::{Jitter, cut_off};
 use crate::evaluate::is_inside;
 use crate::finder::BATCH;
 use crate::frame::Frame;
@@ -19,6 +19,8 @@ use crate::scorer::Scorer;
 const NEAR_OBJECT: f32 = 0.3;
 /// Draws per random negative, after which the pictures count as having no more.
 const ATTEMPTS: usize = 4;
+/// The share of patches that are [`cut_off`]. A crop has too little around its object to lose a side.
+const CUT_OFF: f64 = 0.2;
 
 /// A box, true or supposed, in one of the photos.
 #[derive(Clone, Copy)]
@@ -108,9 +110,12 @@ impl Ground<'_> {
 
     /// The same, each [`retaken`] in a way that follows from its spot.
     pub fn varied_patches(&self, scorer: &Scorer, spots: &[Spot]) -> Vec<Picture> {
+        let has_crops = self.photos.iter().any(|photo| photo.is_crop);
         let vary = |(patch, Spot { photo, pose }): (Picture, &Spot)| {
             let place = pose.rect.x.to_bits() ^ pose.rect.y.to_bits().rotate_left(16) ^ *photo as u32;
-            retaken(patch, &mut self.random("retake", place as usize))
+            let mut random = self.random("retake", place as usize);
+            let is_cut = !has_crops && random.random_bool(CUT_OFF);
+            retaken(if is_cut { cut_off(&patch, &mut random) } else { patch }, &mut random)
         };
         self.patches(scorer, spots).into_par_iter().zip(spots).map(vary).collect()
     }

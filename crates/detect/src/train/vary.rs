@@ -1,11 +1,13 @@
-//! Augmentation: other poses of an object, and other ways to photograph a patch.
+//! Augmentation: other poses of an object, patches at an edge, and more backgrounds.
 
 use std::f32::consts::TAU;
 
 use ocellus_core::random::Generator;
-use ocellus_core::{Picture, Prepare, Rect, Shape};
-use ocellus_data::{Window, prepare, resize};
+use ocellus_core::{Picture, Rect, Shape};
+use ocellus_data::Window;
 use rand::RngExt;
+
+use crate::scene::extended;
 
 /// How far a window may stray from its object.
 #[derive(Clone, Copy)]
@@ -31,45 +33,15 @@ impl Jitter {
     }
 }
 
-/// The patch as another camera might have taken it in other light. Objects and negatives get the same
-/// treatment, so that none of it tells them apart.
-pub fn retaken(mut patch: Picture, random: &mut Generator) -> Picture {
-    let Shape { width, height, channels } = patch.shape;
-    if random.random_bool(0.2) {
-        let factor = random.random_range(0.45..0.8);
-        let [narrow, low] = [width, height].map(|side| (side as f32 * factor).ceil() as usize);
-        patch = resize(&resize(&patch, narrow, low), width, height);
-    }
-    if channels > 1 && random.random_bool(0.15) {
-        patch = prepare(patch, &[Prepare::Gray, Prepare::Rgb]);
-    }
-    if random.random_bool(0.6) { relit(&patch, random) } else { patch }
-}
-
-/// With another tone curve, light from one side, and noise.
-fn relit(patch: &Picture, random: &mut Generator) -> Picture {
-    let (Shape { width, height, channels }, bytes) = (patch.shape, patch.bytes());
-    let mean = bytes.iter().map(|&byte| u32::from(byte)).sum::<u32>() as f32 / bytes.len() as f32;
-    let mut up_to = |most: f32| most * random.random_range(-1.0..=1.0_f32);
-    let (contrast, level, bend) = (up_to(0.7).exp(), mean + up_to(50.0), up_to(0.6) / 255.0);
-    let slopes = [up_to(0.7) / width as f32, up_to(0.4) / height as f32];
-    let grain = up_to(1.0).max(0.0) * 18.0 * contrast.min(1.0);
-    let mut noise = vec![0_u8; width * height];
-    random.fill(&mut noise[..]);
-    let mut result = Vec::with_capacity(bytes.len());
-    for (y, (row, noise)) in bytes.chunks_exact(width * channels).zip(noise.chunks_exact(width)).enumerate() {
-        for (x, (pixel, &noise)) in row.chunks_exact(channels).zip(noise).enumerate() {
-            let light = 1.0
-                + slopes[0] * (x as f32 - width as f32 / 2.0)
-                + slopes[1] * (y as f32 - height as f32 / 2.0);
-            let noise = grain * (f32::from(noise) / 127.5 - 1.0);
-            result.extend(pixel.iter().map(|&byte| {
-                let bent = f32::from(byte) * (1.0 + bend * f32::from(255 - byte));
-                ((level + contrast * (bent - mean)) * light + noise + 0.5) as u8
-            }));
-        }
-    }
-    Picture::from_bytes(patch.shape, result)
+/// The patch as it would be at a picture's edge, which repeats in place of up to a third of it.
+pub fn cut_off(patch: &Picture, random: &mut Generator) -> Picture {
+    let [width, height] = [patch.shape.width, patch.shape.height].map(|side| side as isize);
+    let (mut columns, mut rows) = (0..width, 0..height);
+    let shortened = if random.random() { &mut columns } else { &mut rows };
+    let lost = (shortened.end as f32 * random.random_range(0.1..0.35)) as isize;
+    *shortened = if random.random() { lost..shortened.end } else { 0..shortened.end - lost };
+    let kept = patch.crop(columns.start as usize, rows.start as usize, columns.len(), rows.len());
+    extended(&kept, -columns.start..width - columns.start, -rows.start..height - rows.start)
 }
 
 /// The picture through rippled glass, and often with harder tones. Scenery is mostly straight lines and

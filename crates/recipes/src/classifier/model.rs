@@ -34,7 +34,7 @@ pub fn table(features: &[&str], framing: &Framing, budget: &Budget, effort: Effo
 }
 
 /// Small shifts and zooms are always among the changes, since new pictures are seldom framed as well as the
-/// old, which cross-validation cannot see. It can see whether a mirror or a turn changes the class.
+/// old, which cross-validation cannot see. It can see whether a mirror, a turn or other light changes the class.
 fn augmentations(framing: &Framing, budget: &Budget) -> String {
     let copies = budget.copies;
     let (framed, tilted) =
@@ -42,9 +42,9 @@ fn augmentations(framing: &Framing, budget: &Budget) -> String {
     let mut choices = if copies == 1 && !framing.is_patch {
         vec!["{ copies = 1, mirror = true }".to_owned(), "{ copies = 0 }".to_owned()]
     } else {
-        [true, false]
-            .map(|mirror| format!("{{ copies = {copies}, mirror = {mirror}, {framed}{tilted} }}"))
-            .to_vec()
+        let retaken = framing.is_patch.then_some("mirror = true, retake = true");
+        let kinds = retaken.into_iter().chain(["mirror = true", "mirror = false"]);
+        kinds.map(|kind| format!("{{ copies = {copies}, {kind}, {framed}{tilted} }}")).collect()
     };
     if copies >= LEAST_COPIES_FOR_TURNING && budget.search_samples.is_none() {
         choices.push(format!("{{ copies = {copies}, mirror = true, {framed}, rotate = 180 }}"));

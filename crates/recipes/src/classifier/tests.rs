@@ -51,7 +51,7 @@ fn a_small_set_is_scored_by_nested_folds_with_and_without_mirroring() {
     let file = written(&overview(&[20, 20], &[Shape::gray(28, 28)]), Effort::Normal);
     let model = &file["models"]["svm"];
     assert_eq!((file["data"]["hold_out"].as_integer(), model["nested"].as_integer()), (Some(0), Some(5)));
-    assert_eq!([0, 1].map(|index| model["augment"][index]["mirror"].as_bool()), [Some(true), Some(false)]);
+    assert_eq!([1, 2].map(|index| model["augment"][index]["mirror"].as_bool()), [Some(true), Some(false)]);
 }
 
 #[test]
