@@ -7,7 +7,6 @@ use ocellus_classifier::{Classifier, first_child, node, settings};
 use ocellus_core::{Error, Part, Picture, Rect, Registry, Result};
 use ocellus_data::Window;
 use rayon::prelude::*;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::frame::Frame;
@@ -31,7 +30,7 @@ pub struct Finder {
     pub scanner: Scorer,
     /// Judges the scanner's best windows once they have been moved.
     pub verifier: Option<Scorer>,
-    /// Reads the features of the [guide](Self::guide).
+    /// Reads the features of the [closest](Self::closest) scorer.
     pub regressor: Option<Regressor>,
     pub pyramid: Pyramid,
     pub min_size: f32,
@@ -44,21 +43,13 @@ pub struct Finder {
 pub struct Scrutiny {
     /// Beyond those that the scanner calls objects, at least so many windows of a picture get a closer look.
     pub doubts: u16,
-    pub guide: Stage,
     /// How much agreeing boxes add to the best one in [`merge`], in the units of a [`Calibration`].
     pub softness: f32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Stage {
-    Scanner,
-    Verifier,
-}
-
 impl Default for Scrutiny {
     fn default() -> Self {
-        Self { doubts: 12, guide: Stage::Verifier, softness: 0.6 }
+        Self { doubts: 12, softness: 0.6 }
     }
 }
 
@@ -91,35 +82,30 @@ impl Finder {
         self.verifier.as_ref().unwrap_or(&self.scanner)
     }
 
-    /// The scorer whose features say where a box should be.
-    pub fn guide(&self) -> &Scorer {
-        if self.scrutiny.guide == Stage::Scanner { &self.scanner } else { self.closest() }
-    }
-
     /// The size of object below which a picture has to be enlarged for one of the scorers.
     pub fn finest_size(&self) -> f32 {
         self.scanner.frame.object_size().max(self.closest().frame.object_size())
     }
 
-    /// Where the objects are, given boxes near them and the [guide](Self::guide)'s patches there.
+    /// Where the objects are, given boxes near them and the [closest](Self::closest) scorer's patches there.
     pub fn moved(&self, rects: Vec<Rect>, patches: &[Picture]) -> Result<Vec<Rect>> {
         let Some(regressor) = &self.regressor else { return Ok(rects) };
-        let rows = self.guide().rows(patches)?;
+        let rows = self.closest().rows(patches)?;
         let rows = rows.outer_iter().filter_map(|row| row.to_slice());
         Ok(rects.into_iter().zip(rows).map(|(rect, row)| regressor.moved(rect, row)).collect())
     }
 
     fn look_closer(&self, scene: &Scene, candidates: &mut [Candidate]) -> Result<()> {
-        let patches = |scorer: &Scorer, rects: &[Rect]| -> Vec<_> {
-            rects.par_iter().map(|&rect| scorer.patch(scene, Window { rect, ..Window::default() })).collect()
+        let patches = |rects: &[Rect]| -> Vec<_> {
+            rects
+                .par_iter()
+                .map(|&rect| self.closest().patch(scene, Window { rect, ..Window::default() }))
+                .collect()
         };
         let rects = candidates.iter().map(|candidate| candidate.rect).collect_vec();
-        let rects = self.moved(rects.clone(), &patches(self.guide(), &rects))?;
-        let verified = self
-            .verifier
-            .as_ref()
-            .map(|verifier| verifier.margins(&patches(verifier, &rects)))
-            .transpose()?;
+        let rects = self.moved(rects.clone(), &patches(&rects))?;
+        let verified =
+            self.verifier.as_ref().map(|verifier| verifier.margins(&patches(&rects))).transpose()?;
         let Calibration { weights, threshold } = self.calibration;
         for (index, candidate) in candidates.iter_mut().enumerate() {
             let second = verified.as_ref().map_or(0.0, |margins| margins[index]);

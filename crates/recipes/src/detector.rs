@@ -48,7 +48,7 @@ const MANY: Scale = Scale {
     scanner: [40_000, 80_000],
     verifier: [12_000, 18_000],
     cascade: "learning_rate = 0.5, features_per_tree = 200, rows_per_tree = 6000, leniency = 0.12",
-    training: "rounds = 3, million_windows = 80, rotate = 18, held_out = 0.12, doubts = 14",
+    training: "rounds = 3, million_windows = 45, rotate = 18, held_out = 0.12, doubts = 40",
     compresses: true,
 };
 
@@ -56,14 +56,12 @@ const MANY: Scale = Scale {
 struct Look {
     window: usize,
     cell: usize,
-    /// Whether it also sees which small edges occur together. They are too slow to guide the boxes as well.
-    sees_strokes: bool,
 }
 
 /// Typical objects below this size, in pixels, have no detail for a larger window.
 const SMALL_OBJECT: f32 = 48.0;
-const SMALL: Look = Look { window: 32, cell: 4, sees_strokes: true };
-const LARGE: Look = Look { window: 60, cell: 6, sees_strokes: false };
+const SMALL: Look = Look { window: 40, cell: 4 };
+const LARGE: Look = Look { window: 60, cell: 6 };
 /// The size of crops is judged on so many.
 const MEASURED_CROPS: usize = 100;
 
@@ -73,9 +71,7 @@ pub fn detector(options: &DetectorOptions) -> Result<String> {
     let Scale { scanner, verifier, cascade, training, compresses } =
         if objects < MANY_OBJECTS { FEW } else { MANY };
     let is_small = 2 * sizes.iter().filter(|size| **size < SMALL_OBJECT).count() > sizes.len();
-    let Look { window, cell, sees_strokes } = if is_small { SMALL } else { LARGE };
-    let (guide, parts, strokes) =
-        if sees_strokes { (r#", guide = "scanner""#, r#", "strokes""#, STROKES) } else { ("", "", "") };
+    let Look { window, cell } = if is_small { SMALL } else { LARGE };
     let compression = if compresses { ", { pca = 320 }" } else { "" };
     let [scanner, verifier] = [scanner, verifier].map(|counts| {
         let [positives, negatives] = counts.map(|count| match options.effort {
@@ -92,7 +88,7 @@ seed = {seed}
 choose = true
 
 [detectors.{name}]
-{inputs}training = {{ {training}{guide} }}
+{inputs}training = {{ {training} }}
 
 [detectors.{name}.scanner]
 family = "cascade"
@@ -114,25 +110,13 @@ step = {cell}
 steps = [{{ channels = {{ shrink = 3, blur_cells = false, contrast_floor = 0.02 }} }}]
 
 [features.fine]
-steps = [{{ concat = ["layout"{parts}] }}{compression}]
-
-[features.layout]
 steps = [
     {{ channels = {{ shrink = {cell}, soft_cells = true, signed = true, orientations = 12, blur_pixels = false, blur_cells = false, contrast_floor = 0.02 }} }},
-    "sqrt",
-    "balance",
+    "sqrt", "balance"{compression},
 ]
-{strokes}"#
+"#
     ))
 }
-
-const STROKES: &str = r#"
-[features.strokes]
-steps = [
-    { covariance = { patches = { of = "gradients", cell = 2, side = 2, orientations = 11, contrast_floor = 0.02 }, place = 0.3, color = 0.5, power = 0.5 } },
-    "balance",
-]
-"#;
 
 impl DetectorOptions {
     /// How many examples the rarest label has to learn from, and the sizes of some training objects.

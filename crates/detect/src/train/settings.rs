@@ -4,8 +4,6 @@ use ocellus_core::{Error, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::finder::Stage;
-
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct TrainingSettings {
@@ -36,8 +34,6 @@ pub struct TrainingSettings {
     /// How many windows of a picture get a closer look beyond those that the scanner calls objects. Large
     /// pictures get more.
     pub doubts: u16,
-    /// The stage whose features move and reshape the boxes. The scanner's are quicker.
-    pub guide: Stage,
 }
 
 impl Default for TrainingSettings {
@@ -55,7 +51,6 @@ impl Default for TrainingSettings {
             false_alarms: 0.5,
             verifier_weight: 0.65,
             doubts: 20,
-            guide: Stage::Verifier,
         }
     }
 }

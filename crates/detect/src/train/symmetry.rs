@@ -1,4 +1,4 @@
-//! Whether mirrored and turned objects still look like objects, judged by nearest neighbours.
+//! Whether mirrored objects still look like objects, judged by nearest neighbours.
 
 use itertools::Itertools;
 use ocellus_core::{ClassId, Rect};
@@ -10,12 +10,6 @@ use super::spots::Ground;
 /// Symmetry is judged on so many objects of each label, at this size.
 const COMPARED: usize = 100;
 const THUMBNAIL: [usize; 2] = [12, 12];
-/// Fewer objects may all stand upright by chance.
-const LEAST_FOR_TURNS: usize = 50;
-/// The share of objects that must be more like the others as they stand. For a ball it would be a half.
-const UPRIGHT_SHARE: f32 = 0.75;
-/// Objects that training turns by more than this are expected at any angle.
-const MOST_UPRIGHT_TILT: f32 = 35.0;
 
 /// For each label, whether mirror images of its objects are recognised about as well as the objects are, by
 /// their nearest neighbours among all labels. An arrow to the left, beside one to the right, is not.
@@ -40,35 +34,6 @@ pub fn may_mirror(photos: &[&Loaded], labels: usize) -> Vec<bool> {
     let recognised =
         |class, side| (0..all.len()).filter(|&it| all[it].0 == class && is_recognised(it, side)).count();
     (0..labels).map(|class| 4 * recognised(class, 1) >= 3 * recognised(class, 0)).collect()
-}
-
-/// The right angles by which a turned crop is unlike the crops as they stand. Photos with boxes have none: what
-/// surrounds their objects teaches the same.
-pub fn telling_turns(ground: &Ground, tilt: f32) -> Vec<f32> {
-    let crops = ground.objects().into_iter().filter(|(photo, _)| ground.photos[*photo].is_crop).collect_vec();
-    if crops.len() < LEAST_FOR_TURNS || tilt > MOST_UPRIGHT_TILT {
-        return Vec::new();
-    }
-    let turned = |degrees: f32| {
-        let sample = crops.iter().step_by(crops.len().div_ceil(2 * COMPARED));
-        sample
-            .map(|&(photo, rect)| edges(ground.photos[photo], Window { rect, degrees, mirrored: false }))
-            .collect_vec()
-    };
-    let upright = turned(0.0);
-    let likeness = |index: usize, seen: &[f32]| {
-        let others = upright.iter().enumerate().filter(|(other, _)| *other != index);
-        others.map(|(_, other)| ocellus_math::dot(seen, other)).fold(f32::MIN, f32::max)
-    };
-    let tells = |degrees: &f32| {
-        let worse =
-            |(index, seen): &(usize, Vec<f32>)| likeness(*index, seen) < likeness(*index, &upright[*index]);
-        let count = turned(*degrees).into_iter().enumerate().filter(worse).count();
-        tracing::debug!("{count} of {} crops are less like the others at {degrees} degrees", upright.len());
-        count as f32 >= UPRIGHT_SHARE * upright.len() as f32
-    };
-    // Upside down, an outline changes least, so that turn counts thrice.
-    [180.0, 90.0, 180.0, 270.0, 180.0].into_iter().filter(tells).collect()
 }
 
 /// A thumbnail's strength of edges across and down, centred and of unit length: the same for a light object

@@ -8,7 +8,6 @@ use super::learner::{BACKGROUND, Examples, FEATURE_SAMPLE, OBJECT};
 use super::mine::Miner;
 use super::outline::Outline;
 use super::spots::{Ground, Spot, inward, placed};
-use super::symmetry::telling_turns;
 use super::vary::Jitter;
 use super::{Learner, Plan};
 use crate::finder::{BATCH, Calibration, Finder, Scrutiny};
@@ -23,8 +22,7 @@ const LEAST_POSITIVES: usize = 2000;
 const REGRESSION_ROWS: usize = 5000;
 /// The verifier looks through this many negatives for each that it learns from.
 const POOL: usize = 4;
-/// One decoy follows every so many hard negatives.
-const NEGATIVES_PER_DECOY: usize = 5;
+/// Of the [`Scrutiny`].
 const SOFTNESS: f32 = 0.4;
 
 /// How far the examples stray from their objects, in shift and zoom: the scanner's as far as its nearest
@@ -36,8 +34,6 @@ const VERIFIER_JITTER: (f32, f32) = (0.045, 0.08);
 pub struct Trainer<'a> {
     plan: &'a Plan<'a>,
     mirror: bool,
-    /// The angles by which a turned object is a decoy.
-    telling_turns: Vec<f32>,
     /// The bytes that examples and fits may take.
     memory: usize,
     pub finder: Finder,
@@ -72,17 +68,12 @@ impl<'a> Trainer<'a> {
             regressor: None,
             pyramid: Pyramid { step: plan.scanner.step, scales_per_octave: plan.settings.scales_per_octave },
             min_size,
-            scrutiny: Scrutiny {
-                doubts: plan.settings.doubts,
-                guide: plan.settings.guide,
-                softness: SOFTNESS,
-            },
+            scrutiny: Scrutiny { doubts: plan.settings.doubts, softness: SOFTNESS },
             calibration: Calibration { weights: [1.0, 0.0], threshold: 0.0 },
         };
         let trainer = Self {
             plan,
             mirror,
-            telling_turns: telling_turns(ground, plan.settings.rotate),
             memory,
             finder,
             negatives: vec![random],
@@ -105,7 +96,6 @@ impl<'a> Trainer<'a> {
             if hard.is_empty() {
                 break;
             }
-            let hard = self.with_decoys(ground, hard, &format!("decoys {round}"))?;
             examples.add(ground, &self.finder.scanner, &hard, BACKGROUND)?;
             self.negatives.push(hard);
             self.fit_scanner(&examples)?;
@@ -114,21 +104,7 @@ impl<'a> Trainer<'a> {
         self.finder.regressor = Some(self.fit_regressor(ground)?);
         let Some(learner) = &self.plan.verifier else { return Ok(()) };
         let doubts = miner.mine(&self.finder, POOL * learner.negatives)?;
-        self.bootstrap_verifier(ground, learner, self.with_decoys(ground, doubts, "decoys")?)
-    }
-
-    /// Puts turned objects that fool the scanner in place of the last of the `hard` negatives. Backgrounds show
-    /// nothing with the objects' outline, and without decoys any such thing would pass for one.
-    fn with_decoys(&self, ground: &Ground, hard: Vec<Spot>, purpose: &str) -> Result<Vec<Spot>> {
-        let count = if self.telling_turns.is_empty() { 0 } else { hard.len() / NEGATIVES_PER_DECOY };
-        let mut turned = self.positives(ground, POOL * count, SCANNER_JITTER, purpose);
-        turned
-            .iter_mut()
-            .zip(self.telling_turns.iter().cycle())
-            .for_each(|(spot, turn)| spot.pose.degrees += turn);
-        let mut decoys = ground.hardest(&self.finder.scanner, &turned, -1.0, count)?.into_iter();
-        let mixed = hard.chunks(NEGATIVES_PER_DECOY).flat_map(|run| run.iter().copied().chain(decoys.next()));
-        Ok(mixed.take(hard.len()).collect())
+        self.bootstrap_verifier(ground, learner, doubts)
     }
 
     /// Fits the verifier to half of its examples, and chooses the other half among those that it gets wrong.
@@ -248,7 +224,7 @@ impl<'a> Trainer<'a> {
     fn moved_negatives(&self, ground: &Ground, spots: &[Spot]) -> Result<Vec<Spot>> {
         let moved = spots.chunks(BATCH).map(|batch| {
             let rects = batch.iter().map(|spot| spot.pose.rect).collect();
-            self.finder.moved(rects, &ground.patches(self.finder.guide(), batch))
+            self.finder.moved(rects, &ground.patches(self.finder.closest(), batch))
         });
         let moved: Vec<Rect> = moved.flatten_ok().try_collect()?;
         let follow = |(spot, rect): (&Spot, Rect)| {
@@ -260,7 +236,7 @@ impl<'a> Trainer<'a> {
 
     fn fit_regressor(&self, ground: &Ground) -> Result<Regressor> {
         let _span = tracing::debug_span!("regressor").entered();
-        let scorer = self.finder.guide();
+        let scorer = self.finder.closest();
         let posed = ground.positives(REGRESSION_ROWS, self.jitter(REGRESSOR_JITTER), "regressor");
         let wanted = |(Spot { pose, .. }, object): &(Spot, Rect)| {
             let (from, to) = (pose.rect.center(), object.center());
