@@ -37,12 +37,12 @@ impl Block {
             let (tiles, rest) = self.columns.as_chunks_mut::<LANES>();
             for (index, tile) in tiles.iter_mut().enumerate() {
                 let mut square = [f32x16::splat(simd, 0.0); LANES];
-                for (line, row) in square.iter_mut().zip(rows) {
+                for (line, row) in square.iter_mut().zip(&rows) {
                     *line = f32x16::from_slice(simd, &row[index * LANES..][..LANES]);
                 }
                 let square = shuffle(shuffle(shuffle(shuffle(square))));
-                for (column, line) in tile.iter_mut().zip(square) {
-                    column.0[vector] = line.to_array();
+                for (column, line) in tile.iter_mut().zip(&square) {
+                    line.store_array(&mut column.0[vector]);
                 }
             }
             for (column, feature) in rest.iter_mut().rev().zip((0..features).rev()) {
