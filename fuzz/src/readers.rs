@@ -24,7 +24,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let text = String::from_utf8_lossy(bytes).into_owned();
     drop(Pipeline::parse(text, "pipeline.toml".as_ref(), ocellus::registry(), Options::default()));
 
-    for name in ["boxes.csv", "boxes.json", "a.xml", "a.txt", "boxes.dat"] {
+    // Class names are read only beside a YOLO file.
+    std::fs::write(FOLDER.path().join("a.txt"), "0 0.5 0.5 0.5 0.5").unwrap();
+    for name in ["data.yaml", "boxes.csv", "boxes.json", "a.xml", "a.txt", "boxes.dat"] {
         let path = FOLDER.path().join(name);
         std::fs::write(&path, bytes).unwrap();
         drop((data::read_boxes(&path), data::read_boxes(FOLDER.path())));

@@ -96,3 +96,14 @@ fn halving_drops_most_candidates_on_a_share_of_the_pictures() {
     let finalists = candidates.as_array().unwrap().iter().filter(|candidate| candidate["share"] == 1.0);
     assert_eq!(finalists.map(|candidate| &candidate["params"]["gamma"]).collect::<Vec<_>>(), [0.002, 0.002]);
 }
+
+#[test]
+fn rows_that_pass_through_in_batches_keep_their_labels() {
+    let project = Project::new(STUDY);
+    project.edit("folds = 3", "folds = 3\naugment = { copies = 1, mirror = true }");
+    let model = |settings: &str| {
+        project.run(&format!("--only svm --set features.pixels.steps=[\"pixels\",\"sqrt\"] {settings}"));
+        fs::read(project.path(crate::project::SVM)).unwrap()
+    };
+    assert!(model("") == model("--set models.svm.feature_samples=27"));
+}

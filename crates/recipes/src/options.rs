@@ -14,6 +14,8 @@ pub struct ClassifierOptions {
     pub group: Grouping,
     pub threshold: Option<Goal>,
     pub skip_unreadable: bool,
+    /// The bytes that the run may use, if there is a limit.
+    pub memory: Option<usize>,
     /// The network to take features from: a name on Hugging Face, or a folder.
     pub pretrained: Option<String>,
 }

@@ -4,6 +4,11 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 use ocellus_core::{At, Error, Rect, Result};
+use yaml_rust2::scanner::TokenType::{
+    Alias, BlockEnd, BlockMappingStart, BlockSequenceStart, FlowMappingEnd, FlowMappingStart,
+    FlowSequenceEnd, FlowSequenceStart,
+};
+use yaml_rust2::scanner::{Scanner, Token};
 use yaml_rust2::{Yaml, YamlLoader};
 
 use super::Suspect;
@@ -11,6 +16,8 @@ use super::sheet::{Reading, Sheet, between, sized};
 use crate::Source;
 use crate::source::names;
 use crate::table::{number, text};
+
+const DEEPEST: i32 = 64;
 
 /// Reads the text if it is a YOLO file. An empty one is a picture without objects.
 pub fn read(text: &str, labels: &HashMap<usize, String>, reading: &mut Reading) -> bool {
@@ -80,6 +87,7 @@ fn labels_in(source: &Source, file: &str) -> Result<Option<HashMap<usize, String
             let unreadable =
                 || Error::new("`names` is not a YAML list of names, or a table of numbers and names");
             let content = Some(content()?).filter(|content| content.contains("names"));
+            content.as_deref().map_or(Ok(()), check_yaml)?;
             content.map(|content| from_yaml(&content).ok_or_else(unreadable)).transpose()
         }
         ("classes" | "labels", "txt") | (_, "names" | "labels") => {
@@ -87,6 +95,23 @@ fn labels_in(source: &Source, file: &str) -> Result<Option<HashMap<usize, String
         }
         _ => Ok(None),
     }
+}
+
+/// The loader recurses, and copies whatever an alias stands for, so a few lines could exhaust it.
+fn check_yaml(text: &str) -> Result<()> {
+    let mut depth = 0;
+    for Token(_, kind) in Scanner::new(text.chars()) {
+        match kind {
+            BlockSequenceStart | BlockMappingStart | FlowSequenceStart | FlowMappingStart => depth += 1,
+            BlockEnd | FlowSequenceEnd | FlowMappingEnd => depth -= 1,
+            Alias(name) => return Err(Error::new(format!("the alias `*{name}` has to be written out"))),
+            _ => {}
+        }
+        if depth > DEEPEST {
+            return Err(Error::new(format!("the YAML is nested more than {DEEPEST} deep")));
+        }
+    }
+    Ok(())
 }
 
 fn from_yaml(text: &str) -> Option<HashMap<usize, String>> {
@@ -99,5 +124,19 @@ fn from_yaml(text: &str) -> Option<HashMap<usize, String>> {
             names.iter().map(|(class, text)| Some((name(class)?.parse().ok()?, name(text)?))).collect()
         }
         _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn yaml_that_could_exhaust_the_loader_is_refused() {
+        assert_eq!(check_yaml("names: [cat, dog]\ndownload: |\n  glob('*.jpg')\n"), Ok(()));
+        assert!(check_yaml("a: &a [x, x]\nnames: [*a, *a]").unwrap_err().cause.contains("alias"));
+        assert!(
+            check_yaml(&format!("names:\n{}x", "- ".repeat(10_000))).unwrap_err().cause.contains("nested")
+        );
     }
 }

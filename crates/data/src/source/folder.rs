@@ -73,8 +73,17 @@ impl Folder {
 
 /// Neither junk nor a run's output, whose figures would pass for a class after `ocellus train .`.
 fn is_users(entry: &DirEntry) -> bool {
-    let is_output = || entry.file_type().is_dir() && entry.path().join(OUTPUT_MANIFEST).exists();
+    let is_output = || entry.file_type().is_dir() && (is_run(entry.path()) || holds_only_runs(entry.path()));
     !names::is_junk(&entry.file_name().to_string_lossy()) && !is_output()
+}
+
+fn is_run(folder: &Path) -> bool {
+    folder.join(OUTPUT_MANIFEST).exists()
+}
+
+fn holds_only_runs(folder: &Path) -> bool {
+    let mut inside = fs::read_dir(folder).into_iter().flatten().flatten().peekable();
+    inside.peek().is_some() && inside.all(|entry| is_run(&entry.path()))
 }
 
 /// Bytes that are not Unicode become `%e9` and the like, so that different names stay different.

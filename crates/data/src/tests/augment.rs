@@ -30,6 +30,16 @@ fn each_setting_alters_a_view_as_its_copy_and_seed_say() {
 }
 
 #[test]
+fn most_retaken_copies_differ_and_all_stay_near_the_picture() {
+    let (picture, augmentation) =
+        (scene(0, 40, 30), Augmentation { copies: 40, retake: true, ..Augmentation::default() });
+    let gaps: Vec<_> =
+        (1..=40).map(|copy| difference(&augmentation.view(&picture, copy, 0), &picture)).collect();
+    assert!((20..40).contains(&gaps.iter().filter(|gap| **gap > 0.0).count()), "{gaps:?}");
+    assert!(gaps.iter().all(|gap| *gap < 80.0), "{gaps:?}");
+}
+
+#[test]
 fn settings_without_effect_are_refused() {
     let setting = |augmentation: Augmentation| augmentation.check().unwrap_err().setting;
     assert_eq!(setting(Augmentation { copies: 2, ..Augmentation::default() }), ["copies"]);

@@ -89,6 +89,7 @@ impl Train {
             ..
         } = self;
         let (source, name) = (Source::open(&data)?, run_name(&data));
+        let options = places.options();
         let asked = ClassifierOptions {
             name: name.clone(),
             seed: seed.into(),
@@ -97,9 +98,10 @@ impl Train {
             group,
             threshold,
             skip_unreadable,
+            memory: Some(options.memory.unwrap_or_else(ocellus_pipeline::default_budget)),
             pretrained,
         };
-        let (results, out) = run(ocellus_recipes::classifier(&source, &asked)?, &name, places.options())?;
+        let (results, out) = run(ocellus_recipes::classifier(&source, &asked)?, &name, options)?;
 
         let mut closing = invitation(&out, "predict");
         if asked.pretrained.is_none() && is_poor(&results) && holds_photos(&source) {

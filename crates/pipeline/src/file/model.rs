@@ -109,6 +109,7 @@ fn check_counts(settings: &ModelSettings) -> Result<()> {
     within("draws", settings.draws, 1, MOST_CANDIDATES)?;
     Error::require(settings.tolerance >= 0.0, "tolerance", "0 or more")?;
     within("search_samples", settings.search_samples, 10, 1 << 30)?;
+    within("feature_samples", settings.feature_samples, 10, 1 << 30)?;
     Error::require(
         settings.average_views == 0 || settings.augment.is_some(),
         "average_views",

@@ -78,6 +78,8 @@ pub struct ModelSettings {
     pub halving: bool,
     /// Search on about this many samples; the winner is still fitted to all.
     pub search_samples: Option<usize>,
+    /// In the final fit, fit the feature steps to this many samples, and pass the rest through them in batches.
+    pub feature_samples: Option<usize>,
     /// Average the probabilities of this many of the best candidates.
     #[serde(default = "one")]
     pub average: usize,

@@ -1,11 +1,11 @@
 //! One model's table applied to some samples.
 
 use itertools::Itertools;
-use ndarray::Array2;
-use ocellus_classifier::{Calibrated, Classifier, Decision, Member};
+use ndarray::{Array2, Axis};
+use ocellus_classifier::{Calibrated, Chain, Classifier, Decision, Member};
 use ocellus_core::{ClassId, Error, Family, Result, Sample, Training};
 
-use super::{Search, Study};
+use super::{Search, Study, spread};
 use crate::file::{ClassWeight, Design, ModelPlan};
 use crate::pipeline::check_known;
 
@@ -44,8 +44,7 @@ impl<'a> Learner<'a> {
     }
 
     fn fit_member(&self, design: &Design, candidates: &[usize], search: &Search) -> Result<Member> {
-        let rows_of = |leaf: &_| self.study.corpus.rows(leaf, &self.samples, &design.training_views);
-        let (chain, rows) = self.study.fit_chain(&design.set, &self.samples, &rows_of)?;
+        let (chain, rows) = self.fit_features(design)?;
         let examples = self.examples(rows, &self.samples);
         let training = self.training(&examples, 0, &self.plan.params_of(candidates))?;
         let fit = |candidate: &usize| {
@@ -54,6 +53,33 @@ impl<'a> Learner<'a> {
         };
         let models = candidates.iter().map(fit).collect::<Result<_>>()?;
         Ok(Member { chain, views: design.prediction_views.clone(), models })
+    }
+
+    /// The fitted chain, and its rows of all samples. With `feature_samples`, only these rows are ever held
+    /// whole, and not the longer ones that they are made from.
+    fn fit_features(&self, design: &Design) -> Result<(Chain, Array2<f32>)> {
+        let (corpus, views) = (&self.study.corpus, &design.training_views);
+        let some = spread(&self.samples, self.feature_samples());
+        let (chain, rows) =
+            self.study.fit_chain(&design.set, &some, &|leaf| corpus.rows(leaf, &some, views))?;
+        if some.len() == self.samples.len() {
+            return Ok((chain, rows));
+        }
+        let size = self.size(self.samples.len() * views.len(), 0, rows.ncols());
+        drop(rows);
+        self.room_to_work(size, &[])?;
+        let mut rows = Array2::zeros((size.rows, size.features));
+        let batch = some.len().div_ceil(2);
+        for (samples, mut rows) in
+            self.samples.chunks(batch).zip(rows.axis_chunks_iter_mut(Axis(0), batch * views.len()))
+        {
+            rows.assign(&chain.rows(&|leaf| corpus.rows(leaf, samples, views))?);
+        }
+        Ok((chain, rows))
+    }
+
+    pub(super) fn feature_samples(&self) -> usize {
+        self.plan.settings.feature_samples.unwrap_or(usize::MAX).min(self.samples.len())
     }
 
     pub(super) fn decision(&self, search: &Search) -> Decision {

@@ -33,8 +33,11 @@ impl Learner<'_> {
     pub fn check_memory(&self) -> Result<()> {
         for (design, candidates) in self.plan.by_design(0..self.plan.candidates.len()) {
             let design = &self.plan.designs[design];
-            let size =
-                self.size(self.samples.len() * design.training_views.len(), 0, self.known_features(design)?);
+            let size = self.size(
+                self.feature_samples() * design.training_views.len(),
+                0,
+                self.known_features(design)?,
+            );
             self.afford(overhead(size) + row_bytes(size) * copies(&design.set), size)?;
             if design.set.transforms.is_empty() {
                 self.room_to_work(size, &self.plan.params_of(&candidates))?;

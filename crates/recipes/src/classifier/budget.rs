@@ -1,9 +1,18 @@
-//! How much work to do. It is counted in rows, never in seconds, so that every machine makes the same model.
+//! How much work to do. It is counted in rows, never in seconds, so that a slow machine makes the same model.
 //!
 //! An SVM's time grows with the square of its rows, and a search fits dozens where the end fits one.
 
 use super::framing::Framing;
-use crate::Effort;
+use super::validation::Validation;
+use crate::{ClassifierOptions, Effort};
+
+/// The program, and the batches on their way through it.
+const OVERHEAD_BYTES: usize = 200 << 20;
+/// A row's share of the solver's working memory.
+const SOLVER_BYTES: usize = 4 << 10;
+/// With less memory than so many rows take, the run is better refused.
+const LEAST_ROWS: usize = 1000;
+const COMPRESSION_SAMPLES: usize = 16_000;
 
 pub struct Budget {
     /// Altered copies of each training picture.
@@ -11,20 +20,28 @@ pub struct Budget {
     pictures: usize,
     /// How many pictures the search uses, if not all.
     pub search_samples: Option<usize>,
-    /// Whether there are so many pictures that their features have to be shortened.
-    pub compresses: bool,
+    /// Where there are so many pictures that their features have to be shortened, how many show how.
+    pub compression_samples: Option<usize>,
 }
 
 impl Budget {
-    pub fn new(framing: &Framing, pictures: usize, effort: Effort) -> Self {
+    pub fn new(framing: &Framing, validation: &Validation, options: &ClassifierOptions) -> Self {
+        let (pictures, effort) = (validation.training, options.effort);
+        // The saved model may be fitted to the held-out pictures too.
+        let most_rows = rows_within(framing, options) * pictures / validation.finally.max(1);
+        let bounded = |(fit_rows, search_rows): (usize, usize)| {
+            (fit_rows.min(most_rows), search_rows.min(most_rows / 2))
+        };
         let rows_each = |rows: usize| rows / pictures.max(1);
         let (fit_rows, search_rows, copies) = if framing.is_patch {
-            let fit_rows = effort.pick([15_000, 56_000, 100_000]);
+            let (fit_rows, search_rows) =
+                bounded(effort.pick([(15_000, 2_000), (56_000, 10_000), (100_000, 18_000)]));
             let copies = rows_each(fit_rows).saturating_sub(1).min(effort.pick([2, 7, 13]));
-            (fit_rows, effort.pick([2_000, 10_000, 18_000]), copies)
+            (fit_rows, search_rows, copies)
         } else {
             // A photo's row is dear, so only the mirror image is worth a search on part of the pictures.
-            let (fit_rows, search_rows) = effort.pick([(4_000, 1_000), (12_000, 1_500), (24_000, 5_000)]);
+            let (fit_rows, search_rows) =
+                bounded(effort.pick([(4_000, 1_000), (12_000, 1_500), (24_000, 5_000)]));
             let copies = rows_each(search_rows).saturating_sub(1).clamp(1, effort.pick([1, 3, 5]));
             (fit_rows, search_rows, copies.min(rows_each(fit_rows).saturating_sub(1)))
         };
@@ -33,7 +50,7 @@ impl Budget {
             copies,
             pictures,
             search_samples: (searched < pictures).then_some(searched),
-            compresses: 2 * pictures > fit_rows,
+            compression_samples: (2 * pictures > fit_rows).then_some(COMPRESSION_SAMPLES.min(most_rows / 2)),
         }
     }
 
@@ -48,4 +65,19 @@ impl Budget {
     pub fn most_folds(&self) -> usize {
         if self.search_samples.is_some() { 3 } else { usize::MAX }
     }
+}
+
+/// How many rows of the longest feature set fit the memory twice over, as a fit holds them.
+fn rows_within(framing: &Framing, options: &ClassifierOptions) -> usize {
+    const PLENTY: usize = 1 << 20;
+    let features = match (framing.is_patch, framing.in_colour) {
+        (true, false) => 4000,
+        (true, true) => 5500,
+        (false, _) => 9000,
+    };
+    let learned = if options.effort == Effort::Thorough { 3500 } else { 0 };
+    let row = 2 * (features + learned) * size_of::<f32>() + SOLVER_BYTES;
+    options
+        .memory
+        .map_or(PLENTY, |bytes| (bytes.saturating_sub(OVERHEAD_BYTES) / row).clamp(LEAST_ROWS, PLENTY))
 }

@@ -59,7 +59,8 @@ impl Part {
         // This frees the layout from the lighting; the strokes still see how bright a patch is.
         let equalizes = self == Layout && framing.is_patch && !framing.in_colour;
         let prepare = if equalizes { framing.prepare(&["equalize"]) } else { String::new() };
-        let compression = if budget.compresses && self != Colours { "  { pca = 256 },\n" } else { "" };
+        let compression =
+            if budget.compression_samples.is_some() && self != Colours { "  { pca = 256 },\n" } else { "" };
         let balance = if self == Colours { "{ balance = 0.5 }" } else { "\"balance\"" };
         format!(
             "# {about}\n[features.{}]\n{prepare}steps = [\n  {extraction},\n{compression}  {balance},\n]\n\n",

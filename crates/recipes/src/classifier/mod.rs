@@ -31,7 +31,7 @@ fn pipeline(path: &str, overview: &Overview, options: &ClassifierOptions) -> Res
     let (tables, folds) = match &options.pretrained {
         Some(network) => (pretrained::tables(network, options.effort), validation.folds),
         None => {
-            let budget = Budget::new(&framing, validation.training, options.effort);
+            let budget = Budget::new(&framing, &validation, options);
             let (features, names) = features::tables(&framing, &budget, options.effort);
             let folds = validation.folds.min(budget.most_folds());
             (

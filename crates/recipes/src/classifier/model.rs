@@ -14,7 +14,7 @@ const LEAST_COPIES_FOR_TURNING: usize = 3;
 pub fn table(features: &[&str], framing: &Framing, budget: &Budget, effort: Effort) -> String {
     let costs = effort.pick(["[10, 2]", "[10, 2]", "[10, 2, 50]"]);
     // A narrow kernel has nothing to say of a picture unlike all it has seen, so it is kept for large sets.
-    let narrow = if budget.compresses { ", 1" } else { "" };
+    let narrow = if budget.compression_samples.is_some() { ", 1" } else { "" };
     let gammas = format!("[0.4{}{narrow}]", effort.pick(["", ", 0.2", ", 0.2, 0.1"]));
     let lines = [
         Some(format!("[models.svm]\nfamily = \"svm\"\n{}", line("features", features))),
@@ -22,6 +22,7 @@ pub fn table(features: &[&str], framing: &Framing, budget: &Budget, effort: Effo
         (budget.copies > 0).then(|| augmentations(framing, budget)),
         (budget.copies > 0 && !framing.is_patch).then(|| line("average_views", budget.copies)),
         budget.search_samples.map(|samples| line("search_samples", samples)),
+        budget.compression_samples.map(|samples| line("feature_samples", samples)),
         (effort == Effort::Thorough).then(|| line("average", 3)),
         Some(
             "# Candidates come sturdiest first, and a later one has to lead by more than this.\n".to_owned(),

@@ -66,6 +66,17 @@ fn a_large_set_is_searched_in_part_and_more_of_it_with_more_effort() {
 }
 
 #[test]
+fn less_memory_gives_fewer_copies_and_then_shorter_rows() {
+    let patches = overview(&[1000; 10], &[Shape::rgb(28, 28)]);
+    let [ample, scant, least] = [16 << 30, 2 << 30, 512 << 20].map(|bytes| {
+        let options = ClassifierOptions { memory: Some(bytes), ..Default::default() };
+        pipeline("pictures", &patches, &options).unwrap()
+    });
+    assert!(ample.contains("copies = 6") && scant.contains("copies = 3"));
+    assert!(!least.contains("copies") && least.contains("pca") && least.contains("feature_samples"));
+}
+
+#[test]
 fn a_rare_class_gets_weight_and_no_more_folds_than_it_can_fill() {
     let model = &written(&overview(&[900, 4], &[Shape::gray(28, 28)]), Effort::Normal)["models"]["svm"];
     assert_eq!(

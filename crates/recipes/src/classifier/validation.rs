@@ -17,6 +17,8 @@ const IMBALANCE: usize = 3;
 pub struct Validation {
     /// About how many pictures are left to learn from.
     pub training: usize,
+    /// How many the saved model learns from.
+    pub finally: usize,
     pub folds: usize,
     is_nested: bool,
     is_imbalanced: bool,
@@ -39,6 +41,7 @@ impl Validation {
         let kept = |count: usize| if *has_test { count } else { count - count.div_ceil(FOLDS) };
         Ok(Self {
             training: if is_nested { pictures } else { kept(pictures) },
+            finally: pictures,
             folds: kept(groups).clamp(2, FOLDS),
             is_nested,
             is_imbalanced: most >= IMBALANCE * fewest,
