@@ -123,7 +123,7 @@ impl Photo<'_> {
             .map_err(|error| error.at(self.source.locate(path)))
     }
 
-    /// Where a found box of the [loaded](Loaded) photo lies in the picture.
+    /// Where a found box of the loaded photo lies in the picture.
     pub fn place(&self, rect: Rect) -> Rect {
         let [left, top] = self.border();
         Rect { x: rect.x - left as f32, y: rect.y - top as f32, ..rect }
