@@ -58,7 +58,7 @@ impl Probes {
                 *level = ((probe.of(row) - scale.lowest) * scale.levels_per_unit) as u8;
             }
         });
-        Binned::from_bytes(levels.view(), BINS)
+        Binned::from_bytes(levels, BINS)
     }
 
     /// The test on rows that a split on [levels](Self::binned) stands for.

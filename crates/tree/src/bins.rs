@@ -1,6 +1,6 @@
 //! Feature values to small whole numbers, one column per feature.
 
-use ndarray::{ArrayView2, Axis};
+use ndarray::{Array2, ArrayView2, Axis};
 use ocellus_core::{Error, Result};
 use rayon::prelude::*;
 
@@ -31,23 +31,23 @@ struct Column {
 impl Binned {
     /// `rows` are finite, and `max_bins` is from 2 to [`MOST_BINS`].
     pub fn new(rows: ArrayView2<f32>, max_bins: usize) -> Self {
-        Self::from_columns(rows, |values| Column::of_floats(values, max_bins))
+        Self::from_columns(Column::all(rows, |values| Column::of_floats(values, max_bins)), rows.nrows())
     }
 
     /// The same for bytes, without sorting. A byte `x` goes left where `f32::from(x) <= threshold`.
-    pub fn from_bytes(rows: ArrayView2<u8>, max_bins: usize) -> Self {
-        Self::from_columns(rows, |values| Column::of_bytes(values, max_bins))
+    pub fn from_bytes(rows: Array2<u8>, max_bins: usize) -> Self {
+        let (columns, count) =
+            (Column::all(rows.view(), |values| Column::of_bytes(values, max_bins)), rows.nrows());
+        // The table takes their place in memory.
+        drop(rows);
+        Self::from_columns(columns, count)
     }
 
-    fn from_columns<T: Copy + Default + Sync>(
-        rows: ArrayView2<T>,
-        bin: impl Fn(&[T]) -> Column + Sync,
-    ) -> Self {
-        let strips = rows.axis_chunks_iter(Axis(1), STRIP).into_par_iter();
-        let columns = strips.flat_map_iter(|strip| columns_of(strip).into_iter().map(|values| bin(&values)));
-        let (bins, ranges): (Vec<_>, Vec<_>) = columns.map(|column| (column.bins, column.ranges)).unzip();
+    fn from_columns(columns: Vec<Column>, rows: usize) -> Self {
+        let (bins, ranges): (Vec<_>, Vec<_>) =
+            columns.into_iter().map(|column| (column.bins, column.ranges)).unzip();
         let layout = Layout { steps: ranges.iter().map(Vec::len).fold(1, usize::max).div_ceil(LANES) };
-        Self { table: Table::new(bins, rows.nrows(), layout), layout, ranges, rows: rows.nrows() }
+        Self { table: Table::new(bins, rows, layout), layout, ranges, rows }
     }
 
     pub fn rows(&self) -> usize {
@@ -97,6 +97,11 @@ fn columns_of<T: Copy + Default>(strip: ArrayView2<T>) -> Vec<Vec<T>> {
 }
 
 impl Column {
+    fn all<T: Copy + Default + Sync>(rows: ArrayView2<T>, bin: impl Fn(&[T]) -> Self + Sync) -> Vec<Self> {
+        let strips = rows.axis_chunks_iter(Axis(1), STRIP).into_par_iter();
+        strips.flat_map_iter(|strip| columns_of(strip).into_iter().map(|values| bin(&values))).collect()
+    }
+
     fn of_floats(values: &[f32], max_bins: usize) -> Self {
         let mut sorted: Vec<u64> =
             values.iter().zip(0..).map(|(&value, row)| u64::from(sort_key(value)) << 32 | row).collect();

@@ -7,7 +7,7 @@
 //! use ndarray::array;
 //! use ocellus_tree::{Binned, Growth, Penalty, Target, grow};
 //!
-//! let binned = Binned::from_bytes(array![[7, 10], [7, 20], [7, 40], [7, 50]].view(), 256);
+//! let binned = Binned::from_bytes(array![[7, 10], [7, 20], [7, 40], [7, 50]], 256);
 //! let target = Target::gradients(&[1.0, 1.0, -1.0, -1.0], &[1.0; 4], Penalty::NONE);
 //! let grown = grow(&binned, &target, &Growth::new(2, &binned.all_features()));
 //! let steps: Vec<f64> = grown.leaves().map(|leaf| Penalty::NONE.step(&leaf.sums)).collect();

@@ -98,7 +98,7 @@ fn bytes_grow_the_tree_that_their_floats_do() {
     let problem = Problem::new(3, 3);
     let target = Target::classes(&problem.labels, &problem.weights, 3, 1);
     let bytes = problem.rows.mapv(|value| value as u8);
-    let [floats, bytes] = [Binned::new(problem.rows.view(), 20), Binned::from_bytes(bytes.view(), 20)]
+    let [floats, bytes] = [Binned::new(problem.rows.view(), 20), Binned::from_bytes(bytes, 20)]
         .map(|binned| grow(&binned, &target, &Growth::new(5, &binned.all_features())));
     assert_eq!(floats, bytes);
 }

@@ -78,19 +78,18 @@ impl Material<'_> {
         held
     }
 
-    /// `detail` says how many pixels a photo needs to one of its own. Refuses more than `budget` bytes.
+    /// `details` say how many pixels each photo needs to one of its own. Refuses more than `budget` bytes.
     pub(super) fn load(
         &self,
         held_out: &[bool],
         color: bool,
-        detail: impl Fn(&Photo) -> f32 + Sync,
+        details: &[f32],
         budget: usize,
     ) -> Result<Vec<Loaded>> {
         let mut loaded: Vec<Loaded> = Vec::new();
         let mut bytes = 0;
-        for (photos, held_out) in self.photos.chunks(LOADING_BATCH).zip(held_out.chunks(LOADING_BATCH)) {
-            let batch =
-                photos.par_iter().zip(held_out).map(|(photo, held)| photo.load(color, detail(photo), *held));
+        for batch in itertools::izip!(&self.photos, details, held_out).collect_vec().chunks(LOADING_BATCH) {
+            let batch = batch.par_iter().map(|(photo, detail, held)| photo.load(color, **detail, **held));
             let batch: Vec<_> = batch.collect::<Result<_>>()?;
             bytes += batch.iter().map(|photo| photo.scene.bytes()).sum::<usize>();
             if bytes > budget {

@@ -86,8 +86,12 @@ impl Miner<'_> {
         let canvas =
             Shape { width: pose.rect.width as usize, height: pose.rect.height as usize, ..scene.shape };
 
+        // Enlarging a coarsened photo would give only blur.
+        let unenlarged = if original.detail() < 1.0 { finder.scanner.frame.object_size() } else { 0.0 };
         // A background no larger than an object still has a window or two.
-        let least = finder.min_size.min(0.8 * pose.rect.size()) * original.detail();
+        let least = (finder.min_size * original.detail())
+            .max(unenlarged)
+            .min(0.8 * pose.rect.size() * original.detail());
         let sizes =
             least * (random.random::<f32>() / finder.pyramid.scales_per_octave as f32).exp2()..f32::INFINITY;
         let origin = (pose.rect.width / 2.0, pose.rect.height / 2.0);

@@ -1,5 +1,6 @@
 //! From pictures with boxes, or crops and backgrounds, to a detector.
 
+mod detail;
 mod learner;
 mod material;
 mod mine;
@@ -18,6 +19,7 @@ use ocellus_core::{ClassId, Error, Result};
 use ocellus_data::Detection;
 use rayon::prelude::*;
 
+use self::detail::details;
 pub use self::learner::Learner;
 use self::material::Loaded;
 pub use self::material::{Material, Photo};
@@ -37,7 +39,7 @@ const PLENTY: usize = 1000;
 /// For the threshold, a box that overlaps its object this much is right.
 const ROUGHLY_RIGHT: f64 = 0.4;
 /// The program, and the tiles and patches that are being worked on.
-const OVERHEAD: usize = 96 << 20;
+const OVERHEAD: usize = 128 << 20;
 /// Backgrounds beyond this much are varied enough as they are.
 const MOST_RIPPLED_BYTES: usize = 64 << 20;
 
@@ -107,18 +109,10 @@ impl Plan<'_> {
 
 /// The photos in their order, and then a rippled copy of each background.
 fn load(material: &Material, plan: &Plan, outlines: &[Outline], color: bool) -> Result<Vec<Loaded>> {
-    let detail = |photo: &Photo| {
-        let smallest =
-            |outline: &Outline| if photo.is_crop { photo.boxes()[0].rect.size() } else { outline.min_size };
-        outlines.iter().map(|outline| outline.finest_size() / smallest(outline)).fold(0.0, f32::max)
-    };
     afford(OVERHEAD, plan.memory)?;
-    let mut photos = material.load(
-        &material.held_out(plan.settings.held_out, plan.seed),
-        color,
-        detail,
-        plan.memory - OVERHEAD,
-    )?;
+    let held_out = material.held_out(plan.settings.held_out, plan.seed);
+    let details = details(&material.photos, &held_out, outlines);
+    let mut photos = material.load(&held_out, color, &details, plan.memory - OVERHEAD)?;
     let size = outlines.iter().map(|outline| outline.min_size).fold(f32::INFINITY, f32::min);
     let seed = plan.seed;
     let backgrounds =
