@@ -45,10 +45,11 @@ impl Axis {
             return Self::around(title, values);
         }
         let room = (high / low).powf(0.04);
-        let powers = (low / room).log10().ceil() as i32..(high * room).log10().floor() as i32 + 1;
+        let (low, high) = ((low / room).max(f64::MIN_POSITIVE), (high * room).min(f64::MAX));
+        let powers = low.log10().ceil() as i32..high.log10().floor() as i32 + 1;
         let step = powers.len().div_ceil(MOST_TICKS).max(1);
         let ticks = powers.step_by(step).map(|power| 10f64.powi(power)).map(|at| (at, number(at))).collect();
-        Self { span: low / room..high * room, logarithmic: true, ticks, ..Self::exact(title, 0.0..1.0) }
+        Self { span: low..high, logarithmic: true, ticks, ..Self::exact(title, 0.0..1.0) }
     }
 
     /// The `n`th name stands at `n`. At most `room` of them are written.
