@@ -18,6 +18,7 @@ use crate::source::names;
 use crate::table::{number, text};
 
 const DEEPEST: i32 = 64;
+const MOST_ALIASES: usize = 8;
 
 /// Reads the text if it is a YOLO file. An empty one is a picture without objects.
 pub fn read(text: &str, labels: &HashMap<usize, String>, reading: &mut Reading) -> bool {
@@ -99,13 +100,16 @@ fn labels_in(source: &Source, file: &str) -> Result<Option<HashMap<usize, String
 
 /// The loader recurses, and copies whatever an alias stands for, so a few lines could exhaust it.
 fn check_yaml(text: &str) -> Result<()> {
-    let mut depth = 0;
+    let (mut depth, mut aliases) = (0, 0);
     for Token(_, kind) in Scanner::new(text.chars()) {
         match kind {
             BlockSequenceStart | BlockMappingStart | FlowSequenceStart | FlowMappingStart => depth += 1,
             BlockEnd | FlowSequenceEnd | FlowMappingEnd => depth -= 1,
-            Alias(name) => return Err(Error::new(format!("the alias `*{name}` has to be written out"))),
+            Alias(_) => aliases += 1,
             _ => {}
+        }
+        if aliases > MOST_ALIASES {
+            return Err(Error::new(format!("the YAML has more than {MOST_ALIASES} aliases")));
         }
         if depth > DEEPEST {
             return Err(Error::new(format!("the YAML is nested more than {DEEPEST} deep")));
@@ -134,7 +138,12 @@ mod tests {
     #[test]
     fn yaml_that_could_exhaust_the_loader_is_refused() {
         assert_eq!(check_yaml("names: [cat, dog]\ndownload: |\n  glob('*.jpg')\n"), Ok(()));
-        assert!(check_yaml("a: &a [x, x]\nnames: [*a, *a]").unwrap_err().cause.contains("alias"));
+        assert!(
+            check_yaml(&format!("a: &a [x, x]\nnames: [{}]", "*a, ".repeat(9)))
+                .unwrap_err()
+                .cause
+                .contains("alias")
+        );
         assert!(
             check_yaml(&format!("names:\n{}x", "- ".repeat(10_000))).unwrap_err().cause.contains("nested")
         );
