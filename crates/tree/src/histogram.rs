@@ -9,9 +9,6 @@ use crate::target::{Entry, Pair};
 /// Features are counted this many at a time: they share the loads of a row, and their additions overlap.
 pub const BUNDLE: usize = 4;
 
-/// With this many slots, no byte needs its bounds checked.
-const BYTE_SLOTS: usize = 256;
-
 const CACHE_LINE: usize = 64;
 
 /// The bytes of sums that stay in a core's nearest cache while rows stream through it.
@@ -73,28 +70,24 @@ struct Counter<'a> {
 impl Counter<'_> {
     fn add<T: Copy + Into<usize>>(self, sums: &mut [Pair], table: &[T], features: &[u32]) {
         match (features, sums.len() == features.len() * self.slots) {
-            (&[a, b, c, d], true) if self.slots == BYTE_SLOTS => {
-                self.add_to::<_, _, false, BYTE_SLOTS>(sums, table, [a, b, c, d])
-            }
-            (&[a, b, c, d], true) => self.add_to::<_, _, false, 0>(sums, table, [a, b, c, d]),
-            (&[a, b], true) => self.add_to::<_, _, false, 0>(sums, table, [a, b]),
-            (&[a, b, c, d], _) => self.add_to::<_, _, true, 0>(sums, table, [a, b, c, d]),
-            (&[a, b, c], _) => self.add_to::<_, _, true, 0>(sums, table, [a, b, c]),
-            (&[a, b], _) => self.add_to::<_, _, true, 0>(sums, table, [a, b]),
-            _ => self.add_to::<_, _, true, 0>(sums, table, [features[0]]),
+            (&[a, b, c, d], true) => self.add_to::<_, _, false>(sums, table, [a, b, c, d]),
+            (&[a, b], true) => self.add_to::<_, _, false>(sums, table, [a, b]),
+            (&[a, b, c, d], _) => self.add_to::<_, _, true>(sums, table, [a, b, c, d]),
+            (&[a, b, c], _) => self.add_to::<_, _, true>(sums, table, [a, b, c]),
+            (&[a, b], _) => self.add_to::<_, _, true>(sums, table, [a, b]),
+            _ => self.add_to::<_, _, true>(sums, table, [features[0]]),
         }
     }
 
-    /// Not inlined, so that the loop that most of training is spent in has the registers to itself. A
-    /// `LENGTH` that is not 0 is that of each feature's sums.
+    /// Not inlined, so that the loop that most of training is spent in has the registers to itself.
     #[inline(never)]
-    fn add_to<T: Copy + Into<usize>, const N: usize, const PLANES: bool, const LENGTH: usize>(
+    fn add_to<T: Copy + Into<usize>, const N: usize, const PLANES: bool>(
         self,
         sums: &mut [Pair],
         table: &[T],
         features: [u32; N],
     ) {
-        let length = if LENGTH > 0 { LENGTH } else { sums.len() / N };
+        let length = sums.len() / N;
         let mut parts = sums.chunks_exact_mut(length);
         let mut parts: [_; N] = from_fn(|_| &mut parts.next().unwrap_or_default()[..length]);
         let columns: [_; N] = from_fn(|position| column(table, features[position], self.rows));

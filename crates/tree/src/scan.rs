@@ -73,7 +73,7 @@ impl Scorer {
         self.planes.len()
     }
 
-    /// False only if no cut has a score of `best` or more. It takes half the time of a [scan](Self::scan).
+    /// False only if no cut has a score of `best` or more. It takes less time than a [scan](Self::scan).
     ///
     /// With weights L + R = T on the two sides, penalty included, a cut with the gradient g on its left scores
     /// G²/T + T·(g - L·G/T)²/(L·R), which can be held against a bound with no division.
