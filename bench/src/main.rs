@@ -14,11 +14,14 @@ use clap::{Parser, ValueEnum};
 use rig::Rig;
 
 #[derive(Parser)]
-#[command(after_help = jobs::listing())]
+#[command(args_override_self = true, after_help = jobs::listing())]
 struct Arguments {
     suite: Suite,
     /// Run only the jobs whose names start with one of these
     jobs: Vec<String>,
+    /// The `ocellus` program to measure
+    #[arg(long, value_name = "FILE")]
+    program: PathBuf,
     /// The folder that holds `data` and `reference`
     #[arg(long, value_name = "DIR", default_value = "../shared")]
     shared: PathBuf,
@@ -36,7 +39,7 @@ enum Suite {
 }
 
 fn main() -> Result<ExitCode> {
-    let Arguments { suite, jobs, shared, peers } = Arguments::parse();
+    let Arguments { suite, jobs, program, shared, peers } = Arguments::parse();
     let all = match suite {
         Suite::Bench => jobs::BENCH,
         Suite::Verify => jobs::VERIFY,
@@ -45,7 +48,7 @@ fn main() -> Result<ExitCode> {
     let chosen: Vec<_> = all.iter().filter(|(name, _)| wanted(name)).collect();
     ensure!(!chosen.is_empty(), "no job has such a name\n{}", jobs::listing());
 
-    let rig = Rig::new(&shared, &peers)?;
+    let rig = Rig::new(&program, &shared, &peers)?;
     let mut all_met = true;
     for (name, job) in chosen {
         println!("{name}");

@@ -34,15 +34,13 @@ pub struct Desk<'a> {
 }
 
 impl Rig {
-    pub fn new(shared: &Path, peers: &Path) -> Result<Self> {
-        let program =
-            std::env::current_exe()?.with_file_name(format!("ocellus{}", std::env::consts::EXE_SUFFIX));
+    pub fn new(program: &Path, shared: &Path, peers: &Path) -> Result<Self> {
         Ok(Self {
             root: Path::new(env!("CARGO_MANIFEST_DIR")).join("..").canonicalize()?,
             data: absolute(shared.join("data"))?,
             reference: absolute(shared.join("reference"))?,
             peers: absolute(peers)?,
-            program,
+            program: absolute(program)?,
         })
     }
 

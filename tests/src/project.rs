@@ -104,10 +104,7 @@ impl Project {
 
     /// The program with these words, which spaces separate.
     pub fn command(&self, words: &str) -> Command {
-        let tests = std::env::current_exe().unwrap();
-        let program =
-            tests.ancestors().nth(2).unwrap().join(format!("ocellus{}", std::env::consts::EXE_SUFFIX));
-        let mut command = Command::new(program);
+        let mut command = Command::new(env!("CARGO_BIN_EXE_ocellus"));
         command.args(words.split(' ')).current_dir(&self.0);
         command
     }
@@ -123,8 +120,7 @@ impl Project {
     }
 
     pub fn ends_with(&self, code: i32, words: &str) -> (String, String) {
-        let Output { status, stdout, stderr } =
-            self.command(words).output().expect("`cargo xtask test` builds it");
+        let Output { status, stdout, stderr } = self.command(words).output().unwrap();
         let [stdout, stderr] = [stdout, stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         assert_eq!(status.code(), Some(code), "{words}: {stderr}");
         (stdout, stderr)
@@ -141,5 +137,5 @@ impl Project {
 
 /// A path in the repository.
 pub fn repository(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(name)
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(name)
 }

@@ -2,9 +2,10 @@
 
 mod tidy;
 
-use std::process::{Command, ExitCode};
+use std::process::{Command, ExitCode, Stdio};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use cargo_metadata::Message;
 
 const USAGE: &str = "\
 cargo xtask run FILE [OPTION]…   run a pipeline, as `ocellus run` does, built with optimisation
@@ -18,19 +19,28 @@ fn main() -> Result<ExitCode> {
     let (task, rest) = arguments.split_first().map_or(("", &[][..]), |(task, rest)| (task, rest));
     match task {
         "run" => cargo("run --release --package ocellus --", &arguments),
-        "test" => tidy::check().and_then(|()| cargo("test --release --workspace", rest)),
+        "test" => tidy::check().and_then(|()| cargo("test --workspace", rest)),
         "tidy" => tidy::check().map(|()| ExitCode::SUCCESS),
         "verify" | "bench" => {
-            match cargo("build --release --package ocellus --package ocellus-bench", &[])? {
-                ExitCode::SUCCESS => cargo("run --quiet --release --package ocellus-bench --", &arguments),
-                failure => Ok(failure),
-            }
+            let program = format!("--program={}", build_program()?);
+            cargo("run --quiet --release --package ocellus-bench --", &[&[program], &arguments[..]].concat())
         }
         _ => {
             eprintln!("{USAGE}");
             Ok(ExitCode::from(2))
         }
     }
+}
+
+/// Builds `ocellus` with optimisation, and gives the path that Cargo reports for it.
+fn build_program() -> Result<String> {
+    let words = "build --release --package ocellus --message-format json-render-diagnostics";
+    let output = Command::new(env!("CARGO")).args(words.split(' ')).stderr(Stdio::inherit()).output()?;
+    let program = Message::parse_stream(&output.stdout[..]).find_map(|message| match message {
+        Ok(Message::CompilerArtifact(artifact)) => artifact.executable,
+        _ => None,
+    });
+    Ok(program.context("the program does not build")?.into())
 }
 
 /// Passes on the exit status, which tells a failed run from a wrong usage.

@@ -23,7 +23,7 @@ pub fn from_git(rig: &Rig) -> Figures {
 pub fn from_packages(rig: &Rig) -> Figures {
     let (desk, shell) = prepare(rig)?;
     let (manifest, folder) = (rig.root.join("Cargo.toml"), desk.path("packaged"));
-    let unpublished = ["xtask", "ocellus-bench", "ocellus-tests"].map(|name| format!("--exclude={name}"));
+    let unpublished = ["xtask", "ocellus-bench"].map(|name| format!("--exclude={name}"));
     let package =
         cmd!(shell, "{CARGO} package --quiet --workspace {unpublished...} --no-verify --allow-dirty");
     package.arg("--manifest-path").arg(manifest).env("CARGO_TARGET_DIR", &folder).run()?;

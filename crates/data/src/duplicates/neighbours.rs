@@ -23,7 +23,8 @@ pub fn close_pairs(points: &[Sketch], reaches: &[f32]) -> Vec<(usize, usize)> {
         let mut members: Vec<_> = (0..points.len()).map(|index| (0, index)).collect();
         let mut pairs = Vec::new();
         visit_leaves(points, &mut members, &mut generator(0, "neighbours", tree), &mut |leaf| {
-            pairs.extend(leaf.iter().map(|&(_, index)| index).sorted().tuple_combinations().filter(is_close));
+            let all = leaf.iter().map(|&(_, index)| index).sorted().array_combinations();
+            pairs.extend(all.map(|[i, j]| (i, j)).filter(is_close));
         });
         pairs
     };

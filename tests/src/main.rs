@@ -1,5 +1,4 @@
-//! The end-to-end tests, in one binary. They run the built program, so start them with `cargo xtask test`.
-#![cfg(test)]
+//! The end-to-end tests, in one binary. It is a test of the package `ocellus`, so Cargo builds the program for it.
 
 mod caching;
 mod commands;
@@ -14,3 +13,4 @@ mod report;
 mod resume;
 mod stored;
 mod tools;
+mod usage;
