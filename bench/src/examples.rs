@@ -22,14 +22,8 @@ impl Examples {
 
     pub fn fit(&self, family: &str, params: &Params) -> Result<Box<dyn Model>> {
         let weights = &vec![1.0; self.labels.len()];
-        let train = Training {
-            rows: self.rows.view(),
-            labels: &self.labels,
-            weights,
-            classes: 2,
-            seed: 1,
-            memory: 2 << 30,
-        };
+        let (rows, labels) = (self.rows.view(), &self.labels);
+        let train = Training { rows, labels, weights, classes: 2, seed: 1, memory: 2 << 30 };
         Ok(ocellus::registry().family(family)?.fit(params, &train)?)
     }
 

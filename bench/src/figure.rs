@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+pub type Figures = anyhow::Result<Vec<Figure>>;
+
 pub struct Figure {
     text: String,
     /// Absent where there is no target.
@@ -18,17 +20,13 @@ impl Figure {
     }
 
     pub fn at_least(what: &str, value: f64, target: f64) -> Self {
-        Self {
-            text: format!("{what}: {} (at least {})", round(value), round(target)),
-            met: Some(value >= target),
-        }
+        let text = format!("{what}: {} (at least {})", round(value), round(target));
+        Self { text, met: Some(value >= target) }
     }
 
     pub fn at_most(what: &str, value: f64, target: f64) -> Self {
-        Self {
-            text: format!("{what}: {} (at most {})", round(value), round(target)),
-            met: Some(value <= target),
-        }
+        let text = format!("{what}: {} (at most {})", round(value), round(target));
+        Self { text, met: Some(value <= target) }
     }
 
     pub fn holds(what: &str, holds: bool) -> Self {

@@ -32,11 +32,8 @@ impl Rig {
         if fs::read(&installed).ok() != Some(fs::read(&list)?) {
             let shell = Shell::new()?;
             if name.ends_with(".conda") {
-                cmd!(
-                    shell,
-                    "micromamba create --quiet --yes --channel conda-forge --prefix {folder} --file {list}"
-                )
-                .run()?;
+                let create = cmd!(shell, "micromamba create --quiet --yes --channel conda-forge");
+                create.arg("--prefix").arg(&folder).arg("--file").arg(&list).run()?;
             } else {
                 cmd!(shell, "python3 -m venv {folder}").run()?;
                 cmd!(shell, "{programs}/python -m pip install --quiet --requirement {list}").run()?;

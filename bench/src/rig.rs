@@ -35,13 +35,9 @@ pub struct Desk<'a> {
 
 impl Rig {
     pub fn new(program: &Path, shared: &Path, peers: &Path) -> Result<Self> {
-        Ok(Self {
-            root: Path::new(env!("CARGO_MANIFEST_DIR")).join("..").canonicalize()?,
-            data: absolute(shared.join("data"))?,
-            reference: absolute(shared.join("reference"))?,
-            peers: absolute(peers)?,
-            program: absolute(program)?,
-        })
+        let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..").canonicalize()?;
+        let (data, reference) = (absolute(shared.join("data"))?, absolute(shared.join("reference"))?);
+        Ok(Self { root, data, reference, peers: absolute(peers)?, program: absolute(program)? })
     }
 
     pub fn desk(&self) -> Result<Desk<'_>> {
@@ -67,11 +63,8 @@ impl Desk<'_> {
         let start = Instant::now();
         let usage = command.spawn()?.wait4()?;
         let seconds = start.elapsed().as_secs_f64();
-        ensure!(
-            usage.status.success(),
-            "ocellus {arguments:?}: {}",
-            fs::read_to_string(self.path("stderr"))?
-        );
+        let stderr = fs::read_to_string(self.path("stderr"))?;
+        ensure!(usage.status.success(), "ocellus {arguments:?}: {stderr}");
         let peak_mib = usage.rusage.maxrss as f64 / f64::from(1 << 20);
         Ok(Timed { seconds, peak_mib, stdout: fs::read_to_string(self.path("stdout"))? })
     }

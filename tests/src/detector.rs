@@ -1,11 +1,17 @@
 //! Training and using detectors, on drawn scenes.
 
+use std::collections::BTreeSet;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
+use ocellus::artifact::{Cache, MemoryCache};
 use ocellus::core::random::generator;
 use ocellus::core::{Picture, Rect, Shape};
 use ocellus::data::{encode_png, read_boxes};
+use ocellus::train::DetectionData;
 use rand::RngExt;
 
-use crate::project::Project;
+use crate::project::{Project, STUDY};
 
 const SIDE: usize = 128;
 
@@ -23,7 +29,7 @@ steps = ["channels"]
 "#;
 
 /// A scene with a ring, a wide striped plate and a plain square as a decoy, and the first two's boxes.
-fn scene(seed: u64) -> (Picture, [Rect; 2]) {
+pub fn scene(seed: u64) -> (Picture, [Rect; 2]) {
     let mut random = generator(seed, "scene", 0);
     let mut place = |x: f32, y: f32, aspect: f32| {
         let height = random.random_range(22.0..32.0);
@@ -45,7 +51,7 @@ fn scene(seed: u64) -> (Picture, [Rect; 2]) {
     (Picture::from_bytes(Shape::gray(SIDE, SIDE), (0..SIDE * SIDE).map(pixel).collect()), [ring, plate])
 }
 
-fn with_scenes() -> Project {
+pub fn with_scenes() -> Project {
     let project = Project::new(SHAPES);
     for (split, seeds) in [("train", 0..20), ("test", 20..26)] {
         let mut rows = String::from("image,label,x,y,width,height\n");
@@ -89,8 +95,12 @@ fn one_model_finds_two_shapes_and_every_format_reads_back() {
     assert!(
         project
             .ok("evaluate out/models/shapes.ocellus train.csv --format json")
-            .contains("trained on 20 of the 20")
+            .contains("Every test picture repeats")
     );
+    project.write("both.csv", project.read("train.csv") + &project.read("test.csv"));
+    project.ok("evaluate out/models/shapes.ocellus both.csv --out both");
+    assert!(project.read("both/report.md").contains("trained on 20 of the 26"));
+    assert_eq!(project.json("both/results.json")["detectors"]["shapes"]["test_unseen"], results["test"]);
 }
 
 #[test]
@@ -153,4 +163,66 @@ fn check_draws_the_boxes_and_objects_that_fill_their_pictures_ask_for_background
     project.draw("full.png", 16, |index| index as u8);
     project.write("train.csv", "image,label,x,y,width,height\nfull.png,ring,0,0,16,16\n");
     assert!(project.fails("run study.toml").contains("--backgrounds"));
+}
+
+#[test]
+fn the_preparation_of_the_classifiers_data_does_not_reach_a_detector() {
+    let project = with_scenes();
+    let model = |options: &str| {
+        project.run(options);
+        std::fs::read(project.path("out/models/shapes.ocellus")).unwrap()
+    };
+    assert!(model("") == model(r#"--set data={source="sample/faces.zip",prepare=[{trim=0.5}]}"#));
+}
+
+#[test]
+fn a_plan_tells_a_detectors_pictures_from_a_classifiers_in_one_store() {
+    let project = with_scenes();
+    project.write("faces.toml", STUDY);
+    project.run("");
+    project.ok("run faces.toml --only svm");
+    project.write("train/0.png", encode_png(&scene(99).0));
+    project.write("copy.toml", project.read("study.toml"));
+    for file in ["study.toml", "copy.toml"] {
+        assert!(
+            project.ok(&format!("plan {file}")).contains("detector:shapes  will run: the pictures changed")
+        );
+    }
+}
+
+/// Whatever is decoded leaves its findings in the cache.
+#[test]
+fn a_cached_detector_run_decodes_nothing() {
+    let (project, cache) = (with_scenes(), Counting::default());
+    let paths = || ["train.csv", "test", "train", "test.csv"].map(|name| Some(project.path(name)));
+    let first = DetectionData::open(paths(), &cache).unwrap().digest();
+    assert!(cache.writes.swap(0, Relaxed) > 0);
+    assert_eq!(DetectionData::open(paths(), &cache).unwrap().digest(), first);
+    assert_eq!(cache.writes.load(Relaxed), 0);
+}
+
+struct Counting {
+    entries: MemoryCache,
+    writes: AtomicUsize,
+}
+
+impl Default for Counting {
+    fn default() -> Self {
+        Self { entries: MemoryCache::new(1 << 20), writes: 0.into() }
+    }
+}
+
+impl Cache for Counting {
+    fn read(&self, name: &str) -> Option<Vec<u8>> {
+        self.entries.read(name)
+    }
+
+    fn write(&self, name: String, bytes: Vec<u8>) -> ocellus::Result<()> {
+        self.writes.fetch_add(1, Relaxed);
+        self.entries.write(name, bytes)
+    }
+
+    fn list(&self, folder: &str) -> BTreeSet<String> {
+        self.entries.list(folder)
+    }
 }

@@ -13,4 +13,5 @@ mod report;
 mod resume;
 mod stored;
 mod tools;
+mod train;
 mod usage;

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use ocellus::image::DynamicImage;
 use serde_json::Value;
 
 use crate::project::{Project, SVM};
@@ -24,8 +25,8 @@ fn the_command_the_library_and_the_run_agree() {
         let [path, _, label, face, nonface] = row.split(',').collect::<Vec<_>>()[..] else { panic!("{row}") };
         let score: f64 = if label == "face" { face } else { nonface }.parse().unwrap();
         assert!(printed.contains(&format!("faces/{path},{label},{score:?}\n")), "{row}");
-        let prediction =
-            model.predict(&ocellus::image::open(project.path("faces").join(path)).unwrap()).unwrap();
+        let image: &DynamicImage = &ocellus::image::open(project.path("faces").join(path)).unwrap();
+        let prediction = model.predict(image).unwrap();
         assert_eq!((prediction.label.as_str(), prediction.score), (label, score));
     }
 }

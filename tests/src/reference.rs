@@ -61,3 +61,36 @@ fn the_repositorys_pipelines_are_sound() {
         assert_eq!(ocellus::open(&file, ocellus::registry(), ocellus::Options::default()).err(), None);
     }
 }
+
+#[test]
+fn the_schema_accepts_every_pipeline_and_spelling_that_the_docs_show() {
+    let (mut compiler, mut schemas) = (boon::Compiler::new(), boon::Schemas::new());
+    compiler.add_resource("schema.json", schema()).unwrap();
+    let index = compiler.compile("schema.json", &mut schemas).unwrap();
+    let verdict = |text: &str| {
+        let file = serde_json::json!(text.parse::<toml::Table>().unwrap());
+        schemas.validate(&file, index).map_err(|error| format!("{text}\n{error:#}"))
+    };
+    let files = ["docs", "pipelines", "tests/fixtures"]
+        .into_iter()
+        .flat_map(|it| walkdir::WalkDir::new(repository(it)));
+    let mut texts = Vec::new();
+    for path in files.map(|entry| entry.unwrap().into_path()) {
+        let text = fs::read_to_string(&path).unwrap_or_default();
+        texts.extend(
+            text.split("```toml\n").skip(1).filter_map(|rest| Some(rest.split_once("```")?.0.to_owned())),
+        );
+        texts.extend(path.extension().is_some_and(|end| end == "toml").then_some(text));
+    }
+    let model = |family: &str, setting: &str| {
+        format!("models.m = {{ family = '{family}', features = 'f', {setting} }}")
+    };
+    for name in ["eta", "min_split_loss", "reg_lambda", "reg_alpha"] {
+        texts.push(model("boosting", &format!("params.{name} = [0.1, 1]")));
+    }
+    texts.push(model("forest", "params.max_samples = 0.5"));
+    texts.push(model("command", "params.size = 2, candidates = [{ run = ['sh'] }]"));
+    assert!(texts.len() > 20);
+    texts.iter().for_each(|text| verdict(text).unwrap_or_else(|error| panic!("{error}")));
+    assert!(verdict(&model("forest", "params.eta = 0.5")).is_err());
+}

@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::PathBuf;
 
+use ocellus::core::Part;
+use ocellus::{Model, ModelFile, Predictor, Sought};
 use serde_json::Value;
 
 use crate::project::{Project, repository};
@@ -16,7 +18,7 @@ fn versions() -> impl Iterator<Item = PathBuf> {
 fn every_stored_model_gives_its_recorded_predictions() {
     let project = Project::new("");
     let mut checked = 0;
-    for version in versions() {
+    for version in versions().filter(|version| version.join("results.json").exists()) {
         let results: ocellus::Results =
             serde_json::from_slice(&fs::read(version.join("results.json")).unwrap()).unwrap();
         for name in results.models.keys() {
@@ -45,5 +47,56 @@ fn every_stored_detector_finds_its_recorded_boxes() {
             table.lines().nth(1).unwrap().split(',').skip(2).map(|cell| cell.parse().unwrap()).collect()
         };
         assert!(best(&now).iter().zip(best(&then)).all(|(a, b)| (a - b).abs() < 0.1), "{now}");
+    }
+}
+
+fn stored(name: &str) -> ModelFile {
+    ocellus::artifact::read(&repository("tests/fixtures/stored").join(name)).unwrap()
+}
+
+fn saved_again(file: &ModelFile) -> Part {
+    match Model::new(file.clone(), &ocellus::registry()).unwrap().predictor {
+        Predictor::Classifier(classifier) => classifier.save(),
+        Predictor::Detector(detector) => detector.save(),
+        _ => unreachable!("there are two tasks"),
+    }
+}
+
+#[test]
+fn a_detector_of_version_1_migrates_to_the_one_that_version_2_stores() {
+    let (old, new) = (stored("1/detector.ocellus"), stored("2/detector.ocellus"));
+    assert_eq!([&old, &new].map(|file| file.root.children[0].version), [1, 2]);
+    assert!(saved_again(&old) == new.root && saved_again(&new) == new.root);
+    let project = Project::new("");
+    let found = |file: ModelFile| {
+        let model = Model::new(file, &ocellus::registry()).unwrap();
+        model.detect(project.path("sample/astronaut.png"), Sought::ALL).unwrap()
+    };
+    assert_eq!(found(old), found(new));
+}
+
+#[test]
+fn a_part_of_a_later_version_is_refused_by_name() {
+    let mut file = stored("2/detector.ocellus");
+    file.root.children[0].version = 3;
+    let error = Model::new(file, &ocellus::registry()).err().unwrap();
+    assert_eq!(error.cause, "the part `finder` has version 3, and this build reads 2");
+}
+
+/// A working struct that changed the layout would give other bytes.
+#[test]
+fn a_part_in_todays_version_is_saved_as_it_was_read() {
+    fn check(then: &Part, now: &Part) {
+        // A view has had `retake` since 0.1.1, and is JSON, which may gain fields.
+        assert!(then.name == "member" || then.bytes == now.bytes, "{}", then.name);
+        assert_eq!(
+            (&then.name, then.version, then.children.len()),
+            (&now.name, now.version, now.children.len())
+        );
+        then.children.iter().zip(&now.children).for_each(|(then, now)| check(then, now));
+    }
+    for family in ["svm", "logistic", "adaboost", "boosting", "forest"] {
+        let file = stored(&format!("1/{family}.ocellus"));
+        check(&file.root, &saved_again(&file));
     }
 }

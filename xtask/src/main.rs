@@ -10,7 +10,7 @@ use cargo_metadata::Message;
 const USAGE: &str = "\
 cargo xtask run FILE [OPTION]…   run a pipeline, as `ocellus run` does, built with optimisation
 cargo xtask test [FILTER]        run the tests, and `tidy`
-cargo xtask tidy                 check that no crate depends on one that it may not
+cargo xtask tidy                 check the layers of crates, and that no modules form a cycle
 cargo xtask verify [CHECK]…      compare results on real data with the peers'; --help lists the checks
 cargo xtask bench [JOB]…         time Ocellus beside its peers; --help lists the jobs";
 

@@ -6,8 +6,7 @@ use anyhow::Result;
 use ocellus::data::{Detection, Detections, detections_to_csv, read_boxes};
 use serde_json::Value;
 
-use super::Figures;
-use crate::figure::Figure;
+use crate::figure::{Figure, Figures};
 use crate::rig::{Desk, Rig, fastest, number};
 
 const SCRIPT: &str = "detector_study.py";
@@ -16,17 +15,8 @@ const MODEL: &str = "out/model.ocellus";
 /// A face detector from crops and backgrounds: its training, its speed and its scores.
 pub fn faces(rig: &Rig) -> Figures {
     let (desk, at) = (rig.desk()?, |name: &str| rig.data(&format!("face-detection/{name}")));
-    let trained = desk.ocellus(&[
-        "train",
-        "--crops",
-        &at("crops"),
-        "--backgrounds",
-        &at("backgrounds"),
-        "--label",
-        "face",
-        "--out",
-        "out",
-    ])?;
+    let data = ["train", "--crops", &at("crops"), "--backgrounds", &at("backgrounds")];
+    let trained = desk.ocellus(&[&data[..], &["--label=face", "--out=out"]].concat())?;
     let (seconds, detected) =
         fastest(3, || desk.ocellus(&["detect", MODEL, &at("test"), "--threshold", "all"]))?;
     let (scores, gap) = scored(rig, &desk, &detected.stdout, &at("test.csv"), "0.3")?;
@@ -35,12 +25,9 @@ pub fn faces(rig: &Rig) -> Figures {
         "evaluate",
         MODEL,
         &rig.data("nasa-small.csv"),
-        "--iou",
-        "0.3",
-        "--min-size",
-        "20",
-        "--out",
-        "out",
+        "--iou=0.3",
+        "--min-size=20",
+        "--out=out",
     ])?;
     let nasa = desk.results()?["detectors"]["model"]["test"].take();
     Ok(vec![

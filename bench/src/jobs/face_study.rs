@@ -3,8 +3,7 @@
 use anyhow::{Context, Result};
 use serde_json::Value;
 
-use super::Figures;
-use crate::figure::Figure;
+use crate::figure::{Figure, Figures};
 use crate::rig::{Desk, Rig, fastest, number, read_json};
 
 const PIPELINE: &str = "faces.toml";
@@ -37,15 +36,10 @@ pub fn agreement(rig: &Rig) -> Figures {
         let theirs = reference(name)?;
         let (mean, worst) = gaps(&results["models"][name], &theirs)?;
         let accuracy = number(&rerun(&desk, name, &[&theirs["best"]])?, "/test/accuracy")?;
-        figures.extend([
-            Figure::at_most(&format!("{name}, mean CV gap"), mean, 0.001),
-            Figure::at_most(&format!("{name}, worst CV gap"), worst, 0.01),
-            Figure::at_most(
-                &format!("{name}, test gap"),
-                (accuracy - number(&theirs, "/test/accuracy")?).abs(),
-                0.005,
-            ),
-        ]);
+        let test = (accuracy - number(&theirs, "/test/accuracy")?).abs();
+        let gaps = [("mean CV", mean, 0.001), ("worst CV", worst, 0.01), ("test", test, 0.005)];
+        figures
+            .extend(gaps.map(|(what, gap, most)| Figure::at_most(&format!("{name}, {what} gap"), gap, most)));
     }
     for name in ["adaboost-pixels", "adaboost-boxes", "boosting-pixels"] {
         let (ours, theirs) = (&results["models"][name], reference(name)?);
@@ -53,20 +47,14 @@ pub fn agreement(rig: &Rig) -> Figures {
         for (what, at, slack) in
             [("best CV score", "/best/cv_score", 0.01), ("test ROC AUC", "/test/roc_auc", 0.02)]
         {
-            figures.push(Figure::at_least(
-                &format!("{name}, {what}"),
-                number(ours, at)?,
-                number(&theirs, at)? - slack,
-            ));
+            let least = number(&theirs, at)? - slack;
+            figures.push(Figure::at_least(&format!("{name}, {what}"), number(ours, at)?, least));
         }
     }
     let theirs = reference("forest-pixels")?;
     let ours = rerun(&desk, "forest-pixels", &candidates(&theirs)?.iter().collect::<Vec<_>>())?;
-    figures.push(Figure::at_most(
-        "forest-pixels, mean CV gap on the same draws",
-        gaps(&ours, &theirs)?.0,
-        0.025,
-    ));
+    let (mean, _) = gaps(&ours, &theirs)?;
+    figures.push(Figure::at_most("forest-pixels, mean CV gap on the same draws", mean, 0.025));
     Ok(figures)
 }
 
@@ -89,10 +77,8 @@ fn gaps(ours: &Value, theirs: &Value) -> Result<(f64, f64)> {
     let gap = |candidate: &Value| {
         let same = |other: &&Value| {
             candidate["params"].as_object().into_iter().flatten().all(|(key, value)| {
-                value
-                    .as_f64()
-                    .zip(other["params"][key].as_f64())
-                    .is_some_and(|(a, b)| (a - b).abs() <= 1e-9 * a)
+                let both = value.as_f64().zip(other["params"][key].as_f64());
+                both.is_some_and(|(a, b)| (a - b).abs() <= 1e-9 * a)
             })
         };
         let twin =

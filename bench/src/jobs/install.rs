@@ -5,8 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use xshell::{Shell, cmd};
 
-use super::Figures;
-use crate::figure::Figure;
+use crate::figure::{Figure, Figures};
 use crate::rig::{Desk, Rig, number};
 
 const CARGO: &str = env!("CARGO");

@@ -4,9 +4,8 @@ use anyhow::{Context, Result};
 use ocellus::core::params;
 use serde_json::Value;
 
-use super::Figures;
 use crate::examples::Examples;
-use crate::figure::Figure;
+use crate::figure::{Figure, Figures};
 use crate::rig::{Desk, Rig, fastest, number};
 
 /// One fit and one prediction on so many face patches.

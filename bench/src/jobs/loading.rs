@@ -7,8 +7,7 @@ use ocellus::core::{Picture, Prepare};
 use ocellus::data::{Source, load};
 use rayon::prelude::*;
 
-use super::Figures;
-use crate::figure::Figure;
+use crate::figure::{Figure, Figures};
 use crate::rig::{Rig, fastest, number};
 
 const STEPS: [Prepare; 3] = [Prepare::Rgb, Prepare::CenterCrop, Prepare::Resize([128, 128])];

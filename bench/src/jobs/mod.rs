@@ -11,12 +11,9 @@ mod train;
 mod trees;
 mod workflows;
 
-use anyhow::Result;
-
-use crate::figure::Figure;
+use crate::figure::Figures;
 use crate::rig::Rig;
 
-pub type Figures = Result<Vec<Figure>>;
 type Job = (&'static str, fn(&Rig) -> Figures);
 
 #[rustfmt::skip]

@@ -9,8 +9,7 @@ use ocellus::data::{Source, encode_png, load};
 use ocellus::ndarray::{Array1, Array2};
 use xshell::Shell;
 
-use super::Figures;
-use crate::figure::Figure;
+use crate::figure::{Figure, Figures};
 use crate::rig::{Rig, fastest, number};
 
 const DINOV2: &str = "facebook/dinov2-small";
@@ -86,10 +85,6 @@ fn cosines(rig: &Rig, arguments: &[&str], files: &[PathBuf], ours: &Array2<f32>)
         arguments.iter().copied().chain(files.iter().filter_map(|it| it.to_str())).collect();
     let theirs: Vec<Vec<f64>> = serde_json::from_value(rig.peer("torch", "embeddings.py", &arguments)?)?;
     let cosine = |(a, b): (Array1<f64>, Array1<f64>)| a.dot(&b) / (a.dot(&a) * b.dot(&b)).sqrt();
-    Ok(ours
-        .outer_iter()
-        .map(|row| row.mapv(f64::from))
-        .zip(theirs.into_iter().map(Array1::from))
-        .map(cosine)
-        .collect())
+    let ours = ours.outer_iter().map(|row| row.mapv(f64::from));
+    Ok(ours.zip(theirs.into_iter().map(Array1::from)).map(cosine).collect())
 }

@@ -6,8 +6,7 @@ use ocellus::image::{Rgb, RgbImage};
 use rand::RngExt;
 use rayon::prelude::*;
 
-use super::Figures;
-use crate::figure::Figure;
+use crate::figure::{Figure, Figures};
 use crate::rig::{Desk, Rig};
 
 const BUDGET_MIB: f64 = 2048.0;

@@ -8,8 +8,7 @@ use ocellus::core::Prepare::{CenterCrop, Gray, Resize, Rgb};
 use ocellus::core::{Params, Picture, Prepare, params};
 use ocellus::data::{Source, encode_png, load};
 
-use super::Figures;
-use crate::figure::Figure;
+use crate::figure::{Figure, Figures};
 use crate::rig::{Desk, Rig, fastest, number};
 
 const ACCURACY: &str = "/models/svm/test/accuracy";
@@ -54,14 +53,9 @@ pub fn cats(rig: &Rig) -> Figures {
     let (desk, folder) = (rig.desk()?, rig.data("cats"));
     let theirs = rig.peer("main", "hog_study.py", &[&folder])?;
     let run = desk.ocellus(&["train", &folder, "--out", "out"])?;
+    let seconds = number(&theirs, "/seconds")?;
     Ok(vec![
-        Figure::speed(
-            "train on the cats",
-            run.seconds,
-            "HOG in scikit-learn",
-            number(&theirs, "/seconds")?,
-            1.0,
-        ),
+        Figure::speed("train on the cats", run.seconds, "HOG in scikit-learn", seconds, 1.0),
         Figure::at_least("its test accuracy", number(&desk.results()?, ACCURACY)?, 0.9),
         Figure::note("the peer's test accuracy", number(&theirs, "/test")?),
     ])

@@ -3,9 +3,8 @@
 use anyhow::Context;
 use ocellus::core::Params;
 
-use super::Figures;
 use crate::examples::Examples;
-use crate::figure::Figure;
+use crate::figure::{Figure, Figures};
 use crate::rig::{Rig, fastest, number};
 
 /// Accuracies this close count as equal: seeds alone move them by about as much.
@@ -21,10 +20,8 @@ pub fn search(rig: &Rig, family: &str, features: &str, target: f64) -> Figures {
         _ => ("main", "forest", Some("intelex")),
     };
     let seconds = |peer: &str| {
-        number(
-            &rig.peer(environment, "tree_search.py", &[&rig.data("faces.zip"), peer, features])?,
-            "/seconds",
-        )
+        let theirs = rig.peer(environment, "tree_search.py", &[&rig.data("faces.zip"), peer, features])?;
+        number(&theirs, "/seconds")
     };
     let mut figures = vec![Figure::speed(&name, ours, "the reference (scaled)", seconds(reference)?, target)];
     if let Some(rival) = rival {
@@ -46,14 +43,11 @@ pub fn single(rig: &Rig, family: &str, samples: usize) -> Figures {
 
     let mut figures = Vec::new();
     for (peer, theirs) in peers.as_object().context("the peers' results are a table")? {
+        let least = number(theirs, "/accuracy")? - ACCURACY_SLACK;
         figures.extend([
             Figure::speed("fit", fit, peer, number(theirs, "/fit")?, 2.0),
             Figure::speed("predict", predict, peer, number(theirs, "/predict")?, 2.0),
-            Figure::at_least(
-                &format!("accuracy, beside {peer}"),
-                accuracy,
-                number(theirs, "/accuracy")? - ACCURACY_SLACK,
-            ),
+            Figure::at_least(&format!("accuracy, beside {peer}"), accuracy, least),
         ]);
     }
     Ok(figures)

@@ -4,8 +4,7 @@ use std::fs;
 
 use xshell::{Shell, cmd};
 
-use super::Figures;
-use crate::figure::Figure;
+use crate::figure::{Figure, Figures};
 use crate::rig::{Rig, number};
 
 /// A Slurm without accounting has no `sacct`, so jobs are watched through `squeue`.

@@ -12,21 +12,21 @@
 use ndarray::{Array2, ArrayView1};
 use ocellus_core::Training;
 use ocellus_tree::{
-    Binned, Ensemble, Fitted, Grown, Importances, Leaves, Member, Penalty, Stumps, Target, Tree, grow,
+    Binned, Ensemble, Grown, Importances, Leaves, Member, Penalty, Stumps, Target, Tree, TreeModel, grow,
 };
 
-use crate::model::AdaBoostModel;
+use crate::model::KIND;
 use crate::params::{AdaBoostParams, Variant};
 
 /// The least share that a row, a class in a leaf or an error counts as.
 const LEAST_SHARE: f64 = f64::EPSILON;
 
-pub fn fit(params: &AdaBoostParams, train: &Training) -> AdaBoostModel {
+pub fn fit(params: &AdaBoostParams, train: &Training) -> TreeModel {
     let binned = Binned::new(train.rows, params.bins(train.rows.nrows()));
     let mut booster = Booster::new(params, train, &binned);
     let members = booster.by_ref().take(params.rounds).flatten().collect();
     let ensemble = Ensemble { features: binned.features(), start: booster.start(), members };
-    AdaBoostModel(Fitted { ensemble, importances: booster.importances.by_total_gain() })
+    TreeModel { kind: KIND, ensemble, importances: booster.importances.by_total_gain() }
 }
 
 /// Gives each round's tree, or none for a round whose tree is no better than chance.
@@ -50,17 +50,8 @@ impl<'a, 'rows> Booster<'a, 'rows> {
         let mut weights: Vec<_> = train.weights.iter().map(|&weight| f64::from(weight)).collect();
         normalize(&mut weights);
         let importances = Importances::new(binned.features());
-        Self {
-            params,
-            train,
-            binned,
-            stumps: Stumps::new(binned),
-            present,
-            weights,
-            importances,
-            round: 0,
-            finished: false,
-        }
+        let stumps = Stumps::new(binned);
+        Self { params, train, binned, stumps, present, weights, importances, round: 0, finished: false }
     }
 
     /// The outputs before any tree.
@@ -168,10 +159,8 @@ impl Iterator for Booster<'_, '_> {
 
 fn leaves_of(votes: &Array2<f64>) -> Leaves {
     if votes.ncols() == 2 {
-        Leaves::Single {
-            output: 0,
-            values: votes.outer_iter().map(|votes| (votes[1] - votes[0]) as f32).collect(),
-        }
+        let values = votes.outer_iter().map(|votes| (votes[1] - votes[0]) as f32).collect();
+        Leaves::Single { output: 0, values }
     } else {
         Leaves::several(votes.outer_iter().map(|votes| votes.into_iter().map(|&vote| vote as f32)))
     }

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use ocellus_core::{Error, Result};
+use ocellus_core::{Error, FileError, Result};
 use tempfile::TempPath;
 
 pub const TEMPORARY: &str = ".ocellus-tmp";
@@ -42,6 +42,5 @@ impl PendingFile {
 }
 
 fn cannot_write(path: &Path, error: &io::Error) -> Error {
-    Error::new(format!("cannot write {}: {error}", path.display()))
-        .remedy("check that the folder can be written to and that its disk has room, then run again")
+    FileError::CannotWrite { path: path.into(), detail: error.to_string() }.into()
 }

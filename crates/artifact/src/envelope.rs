@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use ocellus_core::{At, Digest, Error, Result};
+use ocellus_core::{At, Digest, FileError, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -21,9 +21,17 @@ pub trait Artifact: Serialize + DeserializeOwned {
     const VERSION: u32 = 1;
 }
 
-impl Artifact for ocellus_core::Dataset {
-    const KIND: &'static str = "dataset";
+/// Makes a type an [`Artifact`] of this kind, in its first version.
+#[macro_export]
+macro_rules! artifact {
+    ($type:ty, $kind:literal) => {
+        impl $crate::Artifact for $type {
+            const KIND: &'static str = $kind;
+        }
+    };
 }
+
+artifact!(ocellus_core::Dataset, "dataset");
 
 /// What an intact file says of itself.
 #[derive(Debug)]
@@ -45,17 +53,9 @@ pub fn to_bytes<T: Artifact>(value: &T) -> Vec<u8> {
 
 pub fn from_bytes<T: Artifact>(bytes: &[u8]) -> Result<T> {
     let Header { kind, version } = Header::of(bytes)?;
-    if kind != T::KIND {
-        return Err(Error::new(format!("this is an Ocellus {kind} file, not a {} file", T::KIND))
-            .remedy("`ocellus inspect FILE` says what a file holds"));
-    }
-    if version != T::VERSION {
-        return Err(Error::new(format!(
-            "the file has format version {version}, and this build reads {}",
-            T::VERSION
-        ))
-        .remedy("upgrade Ocellus to the release that wrote the file"));
-    }
+    (kind == T::KIND).ok_or(FileError::OtherKind { found: kind, wanted: T::KIND })?;
+    (version == T::VERSION)
+        .ok_or_else(|| FileError::OtherVersion { found: version.into(), known: T::VERSION })?;
     body::decode(&bytes[HEADER_BYTES..])
 }
 
@@ -70,13 +70,7 @@ pub fn write<T: Artifact>(path: &Path, value: &T) -> Result<()> {
 impl Header {
     /// Checks a whole file against its length and checksum.
     pub fn of(bytes: &[u8]) -> Result<Self> {
-        let damaged = |how| {
-            Error::new(format!("the file is damaged: {how}")).remedy("copy it again, or rerun what made it")
-        };
-        let rest = bytes.strip_prefix(MAGIC).ok_or_else(|| {
-            Error::new("this is not an Ocellus file")
-                .remedy("a model is a `.ocellus` file that `ocellus train` or `ocellus run` wrote")
-        })?;
+        let rest = bytes.strip_prefix(MAGIC).ok_or(FileError::NotOurs)?;
         let fields = || {
             let (kind, rest) = rest.split_first_chunk::<KIND_BYTES>()?;
             let (version, rest) = rest.split_first_chunk()?;
@@ -84,10 +78,10 @@ impl Header {
             let (sum, body) = rest.split_first_chunk()?;
             (u64::from_le_bytes(*length) == body.len() as u64).then_some((kind, version, sum, body))
         };
-        let (kind, version, sum, body) = fields().ok_or_else(|| damaged("it is cut short or has grown"))?;
-        if *sum != checksum(&bytes[..CHECKED_BYTES], body) {
-            return Err(damaged("its checksum does not match"));
-        }
+        let (kind, version, sum, body) =
+            fields().ok_or(FileError::Damaged { how: "it is cut short or has grown" })?;
+        (*sum == checksum(&bytes[..CHECKED_BYTES], body))
+            .ok_or(FileError::Damaged { how: "its checksum does not match" })?;
         let kind = String::from_utf8_lossy(kind).trim_end_matches('\0').to_owned();
         Ok(Self { kind, version: u32::from_le_bytes(*version) })
     }

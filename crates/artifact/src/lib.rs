@@ -1,19 +1,20 @@
-//! The file envelope and the content-addressed store. This crate knows nothing of what a stage computes.
+//! The file envelope, model files, and the interface of caches. This crate knows nothing of what they hold.
 
 mod atomic;
 mod body;
+mod cache;
 mod envelope;
-mod gc;
-mod journal;
-mod shelf;
-mod store;
+mod item_cache;
+mod model_file;
+mod part;
 
-pub use atomic::{PendingFile, write_atomically};
-pub use body::{Floats, pack, unpack};
+pub use atomic::{PendingFile, TEMPORARY, write_atomically};
+pub use body::Floats;
+pub use cache::{Cache, MemoryCache};
 pub use envelope::{Artifact, Header, from_bytes, read, to_bytes, write};
-pub use gc::{Freed, collect_garbage};
-pub use shelf::Shelf;
-pub use store::Store;
+pub use item_cache::{INDEX_SUFFIX, ItemCache};
+pub use model_file::ModelFile;
+pub use part::{Migration, Stored, load_children, node, pack, settings, unpack, unpack_any};
 
 /// The file that marks a folder as a run's output, and lists what the run wrote there.
 pub const OUTPUT_MANIFEST: &str = ".ocellus-files";

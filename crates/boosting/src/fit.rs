@@ -10,9 +10,9 @@
 
 use ndarray::{Array2, Axis};
 use ocellus_core::Training;
-use ocellus_tree::{Binned, Ensemble, Fitted, Importances, Leaves, Member, Target, grow};
+use ocellus_tree::{Binned, Ensemble, Importances, Leaves, Member, Target, TreeModel, grow};
 
-use crate::model::BoostingModel;
+use crate::model::KIND;
 use crate::params::BoostingParams;
 
 /// The prior of a class without rows.
@@ -21,12 +21,12 @@ const LEAST_PRIOR: f64 = 1e-12;
 /// Keeps a row whose probability has reached 0 or 1 from dividing by zero.
 const LEAST_HESSIAN: f32 = 1e-16;
 
-pub fn fit(params: &BoostingParams, train: &Training) -> BoostingModel {
+pub fn fit(params: &BoostingParams, train: &Training) -> TreeModel {
     let binned = Binned::new(train.rows, params.max_bin);
     let mut booster = Booster::new(params, train, &binned);
     let members = booster.by_ref().take(params.rounds).flatten().collect();
     let ensemble = Ensemble { features: binned.features(), start: booster.start(), members };
-    BoostingModel(Fitted { ensemble, importances: booster.importances.by_mean_gain() })
+    TreeModel { kind: KIND, ensemble, importances: booster.importances.by_mean_gain() }
 }
 
 /// Gives each round's trees, one per output, without end.
@@ -81,10 +81,8 @@ impl<'a, 'rows> Booster<'a, 'rows> {
         let penalty = self.params.penalty();
         let target = Target::gradients(&gradients, &hessians, penalty);
         let grown = grow(self.binned, &target, &sample.growth(self.params.max_depth));
-        let values: Vec<_> = grown
-            .leaves()
-            .map(|leaf| (self.params.learning_rate * penalty.step(&leaf.sums)) as f32)
-            .collect();
+        let steps = grown.leaves().map(|leaf| self.params.learning_rate * penalty.step(&leaf.sums));
+        let values: Vec<_> = steps.map(|step| step as f32).collect();
         let tree = grown.tree();
         for (sum, leaf) in self.outputs.row_mut(output).iter_mut().zip(self.binned.leaves(&tree)) {
             *sum += values[leaf as usize];

@@ -1,32 +1,6 @@
 //! Fitted boosted trees: their leaves add up to log-probabilities.
 
-use ndarray::ArrayView2;
-use ocellus_artifact::{pack, unpack};
-use ocellus_core::{Explanation, Model, Part, Result, Scores};
-use ocellus_tree::{Fitted, scores_from_outputs};
+use ocellus_tree::{Kind, scores_from_outputs};
 
-const VERSION: u32 = 1;
-
-pub struct BoostingModel(pub Fitted);
-
-impl BoostingModel {
-    pub fn load(part: &Part) -> Result<Self> {
-        let fitted: Fitted = unpack(part, VERSION)?;
-        fitted.ensemble.check()?;
-        Ok(Self(fitted))
-    }
-}
-
-impl Model for BoostingModel {
-    fn scores(&self, rows: ArrayView2<f32>) -> Result<Scores> {
-        self.0.ensemble.sums(rows).map(scores_from_outputs)
-    }
-
-    fn save(&self) -> Part {
-        pack(crate::NAME, VERSION, &self.0)
-    }
-
-    fn explain(&self) -> Vec<Explanation> {
-        self.0.explain("mean gain per split")
-    }
-}
+pub const KIND: Kind =
+    Kind { name: "boosting", importance: "mean gain per split", scores: |sums, _| scores_from_outputs(sums) };

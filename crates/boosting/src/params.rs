@@ -13,6 +13,7 @@ const LEAST_GAIN: f64 = 1e-6;
 pub struct BoostingParams {
     /// Scales each tree's leaves.
     #[serde(alias = "eta")]
+    #[schemars(extend("alias" = "eta"))]
     pub learning_rate: f64,
     /// The number of trees; with more than two classes, of trees per class.
     pub rounds: usize,
@@ -22,12 +23,15 @@ pub struct BoostingParams {
     pub min_child_weight: f64,
     /// The gain that a split has to exceed.
     #[serde(alias = "min_split_loss")]
+    #[schemars(extend("alias" = "min_split_loss"))]
     pub gamma: f64,
     /// The L2 penalty on leaf values.
     #[serde(alias = "reg_lambda")]
+    #[schemars(extend("alias" = "reg_lambda"))]
     pub lambda: f64,
     /// The L1 penalty on leaf values.
     #[serde(alias = "reg_alpha")]
+    #[schemars(extend("alias" = "reg_alpha"))]
     pub alpha: f64,
     /// The share of the rows that each tree is fitted to.
     pub subsample: f64,
@@ -61,11 +65,8 @@ impl BoostingParams {
     pub fn read(params: &Params) -> Result<Self> {
         let read: Self = params.parse()?;
         let Self { learning_rate, min_child_weight, gamma, lambda, alpha, .. } = read;
-        Error::require(
-            learning_rate > 0.0 && learning_rate <= 1000.0,
-            "learning_rate",
-            "above 0 and at most 1000",
-        )?;
+        let learns = learning_rate > 0.0 && learning_rate <= 1000.0;
+        Error::require(learns, "learning_rate", "above 0 and at most 1000")?;
         Error::require(read.rounds >= 1, "rounds", "at least 1")?;
         Error::require(read.max_depth >= 1, "max_depth", "at least 1")?;
         Error::require(min_child_weight >= 0.0, "min_child_weight", "at least 0")?;
@@ -78,22 +79,14 @@ impl BoostingParams {
     }
 
     pub fn demand(&self, size: ProblemSize) -> Demand {
-        Demand {
-            max_bin: self.max_bin,
-            planes: 1,
-            max_depth: self.max_depth,
-            draws_features: self.colsample_bynode < 1.0,
-            trees: self.rounds.saturating_mul(if size.classes == 2 { 1 } else { size.classes }),
-        }
+        let Self { max_bin, max_depth, .. } = *self;
+        let trees = self.rounds.saturating_mul(if size.classes == 2 { 1 } else { size.classes });
+        Demand { max_bin, planes: 1, max_depth, draws_features: self.colsample_bynode < 1.0, trees }
     }
 
     pub fn penalty(&self) -> Penalty {
-        Penalty {
-            l1: self.alpha,
-            l2: self.lambda,
-            min_weight: self.min_child_weight,
-            min_gain: self.gamma.max(LEAST_GAIN),
-        }
+        let min_gain = self.gamma.max(LEAST_GAIN);
+        Penalty { l1: self.alpha, l2: self.lambda, min_weight: self.min_child_weight, min_gain }
     }
 
     pub fn sampling(&self) -> Sampling {

@@ -1,11 +1,11 @@
 use ndarray::Array2;
 use ocellus_core::{ClassId, Family, Training, params};
 
-use crate::Boosting;
+use crate::BOOSTING;
 
 #[test]
 fn conforms() {
-    ocellus_conformance::check(&Boosting);
+    ocellus_conformance::check(&BOOSTING);
 }
 
 #[test]
@@ -17,7 +17,7 @@ fn scores_stay_finite_with_nothing_to_hold_them_back() {
             Training { rows: rows.view(), labels: &labels, weights: &[1.0; 60], classes, seed: 0, memory: 0 };
         let reckless =
             params! { "learning_rate": 1000, "lambda": 0, "min_child_weight": 0, "subsample": 0.1 };
-        let scores = Boosting.fit(&reckless, &train).unwrap().scores(rows.view()).unwrap();
+        let scores = BOOSTING.fit(&reckless, &train).unwrap().scores(rows.view()).unwrap();
         assert!(scores.iter().all(|score| score.is_finite()));
     }
 }

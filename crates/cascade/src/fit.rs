@@ -8,14 +8,14 @@
 //! scaled by the learning rate, on rows drawn in proportion to e. After each tree, a floor is set that
 //! nearly all rows with y = 1 stay above (the soft cascade of Bourdev and Brandt, 2005).
 
-use ocellus_core::Training;
-use ocellus_core::random::{Generator, generator};
+use ocellus_core::{Generator, Training, generator};
 use ocellus_tree::{Binned, Growth, Penalty, Target, Tree, grow, sample_features};
 use rand::RngExt;
 
-use crate::model::{CascadeModel, Test, Trees};
+use crate::model::CascadeModel;
 use crate::params::CascadeParams;
 use crate::probes::Probes;
+use crate::trees::{Test, Trees};
 
 /// Boosting ends when the mean of e is below this.
 const SEPARATED: f32 = 1e-4;

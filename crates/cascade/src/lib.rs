@@ -8,14 +8,14 @@ mod probes;
 mod sift;
 #[cfg(test)]
 mod tests;
+mod trees;
 
 use ocellus_core::{Component, Family, Model, Params, Part, ProblemSize, Result, Training, params};
 use schemars::{Schema, schema_for};
 
+use crate::model::NAME;
 use model::CascadeModel;
 use params::CascadeParams;
-
-const NAME: &str = "cascade";
 
 /// The family `cascade`.
 pub struct Cascade;

@@ -1,55 +1,22 @@
 //! A fitted cascade: complete trees in flat arrays, whose leaves add up to log-odds.
 
 use ndarray::{Array2, ArrayView1, ArrayView2, Zip};
-use ocellus_artifact::{pack, unpack};
-use ocellus_core::{Error, Explanation, Hit, Model, Part, Result, Scores, Windows};
+use ocellus_artifact::{pack, stored, unpack};
+use ocellus_core::{Explanation, Hit, LearningError, Model, Part, Result, Scores, Windows};
 use ocellus_tree::scores_from_outputs;
-use serde::{Deserialize, Serialize};
 
+use crate::trees::{MOST_DEPTH, Test, Trees};
+
+pub const NAME: &str = "cascade";
 const VERSION: u32 = 1;
-pub const MOST_DEPTH: usize = 5;
 
-#[derive(Serialize, Deserialize)]
 pub struct CascadeModel {
     pub features: usize,
     pub depth: usize,
     /// One per class, or for two classes a single one in favour of the second.
     pub outputs: Vec<Trees>,
 }
-
-#[derive(Default, Serialize, Deserialize)]
-pub struct Trees {
-    /// For each tree, a level after another: the children of test `i` are `2i + 1` and `2i + 2`.
-    pub tests: Vec<Test>,
-    /// For each tree, from left to right.
-    pub leaves: Vec<f32>,
-    /// For each tree, the sum so far below which a window is given up.
-    pub floors: Vec<f32>,
-}
-
-/// A row goes right if its probe is above the threshold.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub struct Test {
-    pub probe: Probe,
-    pub threshold: f32,
-}
-
-/// A feature less another; if both are the same, the feature itself.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub struct Probe(pub u32, pub u32);
-
-impl Probe {
-    /// What the second feature is multiplied by before it is subtracted.
-    #[inline(always)]
-    pub fn factor(self) -> f32 {
-        f32::from(self.0 != self.1)
-    }
-
-    #[inline(always)]
-    pub fn of(self, row: &[f32]) -> f32 {
-        row[self.0 as usize] - self.factor() * row[self.1 as usize]
-    }
-}
+stored! { CascadeModel { features: usize, depth: usize, outputs: Vec<Trees> } }
 
 impl CascadeModel {
     pub fn load(part: &Part) -> Result<Self> {
@@ -60,10 +27,7 @@ impl CascadeModel {
                 && trees.tests.iter().all(|test| (test.probe.0.max(test.probe.1) as usize) < model.features)
         };
         let has_shape = (1..=MOST_DEPTH).contains(&model.depth) && !model.outputs.is_empty();
-        if has_shape && model.outputs.iter().all(is_sound) {
-            return Ok(model);
-        }
-        Err(Error::new("the cascade's trees are damaged").remedy("train the model again"))
+        (has_shape && model.outputs.iter().all(is_sound)).then_some(model).ok_or_else(|| part.damaged())
     }
 
     fn sum(&self, trees: &Trees, row: ArrayView1<f32>) -> f32 {
@@ -80,10 +44,8 @@ impl CascadeModel {
 
 impl Model for CascadeModel {
     fn scores(&self, rows: ArrayView2<f32>) -> Result<Scores> {
-        if rows.ncols() != self.features {
-            let cause = format!("the cascade needs {} features per row, not {}", self.features, rows.ncols());
-            return Err(Error::new(cause).remedy("use the features that the model was trained on"));
-        }
+        (rows.ncols() == self.features)
+            .ok_or(LearningError::OtherFeatures { found: rows.ncols(), wanted: self.features })?;
         let mut sums = Array2::zeros((rows.nrows(), self.outputs.len()));
         Zip::from(sums.rows_mut()).and(rows.rows()).par_for_each(|mut sums, row| {
             sums.iter_mut().zip(&self.outputs).for_each(|(sum, trees)| *sum = self.sum(trees, row));
@@ -97,7 +59,7 @@ impl Model for CascadeModel {
     }
 
     fn save(&self) -> Part {
-        pack(crate::NAME, VERSION, self)
+        pack(NAME, VERSION, self)
     }
 
     fn explain(&self) -> Vec<Explanation> {

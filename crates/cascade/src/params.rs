@@ -4,7 +4,7 @@ use ocellus_core::{Error, Params, Result};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::model::MOST_DEPTH;
+use crate::trees::MOST_DEPTH;
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]

@@ -10,7 +10,7 @@ use rand::RngExt;
 use rand::seq::index::sample;
 use rayon::prelude::*;
 
-use crate::model::{Probe, Test};
+use crate::trees::{Probe, Test};
 
 /// Correlations and ranges are estimated from this many rows.
 const SAMPLED_ROWS: usize = 1000;
@@ -93,10 +93,8 @@ fn correlated_pairs(rows: ArrayView2<f32>, count: usize, seed: u64) -> Vec<Probe
         let likeness = |other: usize| {
             scatter[[first, other]] / (scatter[[first, first]] + scatter[[other, other]] + 1e-30)
         };
-        let mut others: Vec<_> = (0..features.len())
-            .filter(|&other| other != first)
-            .map(|other| (likeness(other), other))
-            .collect();
+        let others = (0..features.len()).filter(|&other| other != first);
+        let mut others: Vec<_> = others.map(|other| (likeness(other), other)).collect();
         let rank = generator(seed, "partner", index as u64).random_range(0..PARTNERS.min(others.len()));
         let (_, second) =
             *others.select_nth_unstable_by(rank, |a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1))).1;

@@ -7,7 +7,7 @@ use ocellus_core::{Hit, Windows};
 use ocellus_math::simd::prelude::*;
 use ocellus_math::vectorized;
 
-use crate::model::{MOST_DEPTH, Test, Trees};
+use crate::trees::{MOST_DEPTH, Test, Trees};
 
 /// The windows whose sum never falls below a floor, row by row.
 pub fn sift(trees: &Trees, depth: usize, windows: &Windows) -> Vec<Hit> {

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use ndarray::{Array2, s};
-use ocellus_core::{Digest, Error, Extractor, Picture, Plane, Prepare, Result, Shape, Transform};
-use ocellus_data::{byte_steps, prepare};
+use ocellus_core::{Digest, Extractor, Picture, PictureError, Plane, Prepare, Result, Shape, Transform};
+use ocellus_picture::{byte_steps, prepare};
 use rayon::prelude::*;
 
 use crate::View;
@@ -87,24 +87,13 @@ impl Leaf {
     pub fn admit(&self, picture: &Picture) -> Result<()> {
         let rest = byte_steps(&self.prepare).1;
         let found = if rest.is_empty() { picture.shape } else { prepare(picture.clone(), rest).shape };
-        if found == self.shape {
-            return Ok(());
-        }
-        let Shape { width, height, .. } = self.shape;
-        Err(Error::new(format!("the picture is {found}, and the model takes {}", self.shape)).remedy(
-            format!(
-                "give it pictures of that kind, or train it with {{ resize = [{width}, {height}] }} and \
-             \"gray\" or \"rgb\" in `prepare`"
-            ),
-        ))
+        (found == self.shape).ok_or_else(|| PictureError::WrongShape { found, wanted: self.shape }.into())
     }
 
     /// A row for each view of a loaded, [admitted](Self::admit) picture.
     pub fn describe(&self, pictures: &[(&Picture, Option<Digest>, &View)]) -> Result<Array2<f32>> {
-        let finished: Vec<_> = pictures
-            .par_iter()
-            .map(|(picture, digest, view)| self.finish(view.of(picture, *digest)))
-            .collect();
+        let views = pictures.par_iter().map(|(picture, digest, view)| view.of(picture, *digest));
+        let finished: Vec<_> = views.map(|view| self.finish(view)).collect();
         self.extractor.extract_all(&finished.iter().map(Cow::as_ref).collect::<Vec<_>>())
     }
 

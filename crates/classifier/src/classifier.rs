@@ -1,11 +1,11 @@
 //! From pictures to probabilities and labels.
 
-use image::DynamicImage;
 use itertools::Itertools;
 use ndarray::{Array2, ArrayView1};
+use ocellus_artifact::stored;
 use ocellus_core::{ClassId, Model, Picture, Prepare, Result, probabilities};
+use ocellus_picture::Input;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use crate::{Chain, Leaf, View, mean_over_views};
 
@@ -17,13 +17,14 @@ pub struct Classifier {
 }
 
 /// The classes, and how probabilities become one of them.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Decision {
     pub classes: Vec<String>,
     pub positive: Option<ClassId>,
     /// The probability from which the positive class is the label; without one, the most probable is.
     pub threshold: Option<f64>,
 }
+stored! { Decision { classes: Vec<String>, positive: Option<ClassId>, threshold: Option<f64> } }
 
 /// Models on the same features.
 pub struct Member {
@@ -51,17 +52,19 @@ pub struct Prediction {
 /// Gives a leaf's rows for some pictures: every view of the first, then every view of the second, and so on.
 pub type Describe<'a> = dyn Fn(&Leaf, &[View]) -> Result<Array2<f32>> + 'a;
 
-/// One picture, loaded for each of [`Classifier::loadings`].
-type Loaded = Vec<Picture>;
+/// One picture, after each of the distinct preparations that the leaves need.
+type Loaded<'a> = Vec<(&'a [Prepare], Picture)>;
 
 impl Classifier {
-    pub fn predict(&self, image: &DynamicImage) -> Result<Prediction> {
-        self.predict_pictures(&[ocellus_data::from_image(image)])?.remove(0)
+    /// Labels one picture: a path, a file's bytes or pixels.
+    pub fn predict(&self, picture: impl Input) -> Result<Prediction> {
+        let loaded = self.load_input(|steps| picture.load(steps))?;
+        Ok(self.predict_loaded(&[&loaded])?.remove(0))
     }
 
-    /// An outcome for each picture, which fails alone if the model cannot take it.
-    pub fn predict_pictures(&self, pictures: &[Picture]) -> Result<Vec<Result<Prediction>>> {
-        self.predict_each(pictures, |picture, steps| Ok(ocellus_data::prepare(picture.clone(), steps)))
+    /// An outcome for each picture, which fails alone if it cannot be read or the model cannot take it.
+    pub fn predict_pictures(&self, pictures: &[impl Input + Sync]) -> Result<Vec<Result<Prediction>>> {
+        self.predict_each(pictures, |picture, steps| picture.load(steps))
     }
 
     /// An outcome for each input, which `load` turns into a picture with the given steps applied. Inputs
@@ -71,25 +74,35 @@ impl Classifier {
         inputs: &[T],
         load: impl Fn(&T, &[Prepare]) -> Result<Picture> + Sync,
     ) -> Result<Vec<Result<Prediction>>> {
-        let loadings = self.loadings();
-        let load = |input: &T| -> Result<Loaded> {
-            let pictures = loadings.iter().map(|steps| load(input, steps)).collect::<Result<Loaded>>()?;
-            self.leaves().try_for_each(|leaf| leaf.admit(&pictures[position(&loadings, leaf)]))?;
-            Ok(pictures)
-        };
         let mut outcomes = Vec::with_capacity(inputs.len());
         for batch in inputs.chunks(self.batch_size()) {
-            let loaded: Vec<Result<Loaded>> = batch.par_iter().map(load).collect();
-            let table = self.probabilities(loaded.iter().flatten().count(), &|leaf, views| {
-                let pictures = loaded.iter().flatten().map(|pictures| &pictures[position(&loadings, leaf)]);
-                let rows = pictures.flat_map(|picture| views.iter().map(move |view| (picture, None, view)));
-                leaf.describe(&rows.collect::<Vec<_>>())
-            })?;
-            let mut rows = table.rows().into_iter().map(|row| self.decision.prediction(row));
+            let loaded: Vec<_> =
+                batch.par_iter().map(|input| self.load_input(|steps| load(input, steps))).collect();
+            let mut rows = self.predict_loaded(&loaded.iter().flatten().collect_vec())?.into_iter();
             outcomes
                 .extend(loaded.into_iter().map(|loaded| loaded.map(|_| rows.next().expect("one row each"))));
         }
         Ok(outcomes)
+    }
+
+    fn load_input(&self, load: impl Fn(&[Prepare]) -> Result<Picture>) -> Result<Loaded<'_>> {
+        let mut loaded = Loaded::new();
+        for leaf in self.leaves() {
+            if find(&loaded, leaf).is_none() {
+                loaded.push((leaf.loading_steps(), load(leaf.loading_steps())?));
+            }
+            find(&loaded, leaf).map_or(Ok(()), |picture| leaf.admit(picture))?;
+        }
+        Ok(loaded)
+    }
+
+    fn predict_loaded(&self, loaded: &[&Loaded]) -> Result<Vec<Prediction>> {
+        let table = self.probabilities(loaded.len(), &|leaf, views| {
+            let pictures = loaded.iter().filter_map(|loaded| find(loaded, leaf));
+            let rows = pictures.flat_map(|picture| views.iter().map(move |view| (picture, None, view)));
+            leaf.describe(&rows.collect_vec())
+        })?;
+        Ok(table.rows().into_iter().map(|row| self.decision.prediction(row)).collect())
     }
 
     /// A row per picture and a column per class.
@@ -122,15 +135,10 @@ impl Classifier {
     pub fn main_leaf(&self) -> &Leaf {
         self.members[0].chain.leaves()[0]
     }
-
-    /// The distinct ways in which the leaves need a picture loaded.
-    fn loadings(&self) -> Vec<&[Prepare]> {
-        self.leaves().map(Leaf::loading_steps).unique_by(|steps| format!("{steps:?}")).collect()
-    }
 }
 
-fn position(loadings: &[&[Prepare]], leaf: &Leaf) -> usize {
-    loadings.iter().position(|steps| *steps == leaf.loading_steps()).expect("made from the leaves")
+fn find<'a>(loaded: &'a Loaded, leaf: &Leaf) -> Option<&'a Picture> {
+    loaded.iter().find(|(steps, _)| *steps == leaf.loading_steps()).map(|(_, picture)| picture)
 }
 
 impl Decision {

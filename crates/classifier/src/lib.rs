@@ -1,5 +1,5 @@
 //! A fitted classifier: the one path from pixels to probabilities that training, prediction and detection
-//! share, and the model file that holds it.
+//! share, and its parts in a model file.
 
 mod chain;
 mod classifier;
@@ -8,5 +8,5 @@ mod view;
 
 pub use chain::{Chain, Head, Leaf};
 pub use classifier::{Calibrated, Classifier, Decision, Describe, Member, Prediction};
-pub use file::{ModelFile, first_child, load_all, node, settings};
+
 pub use view::{View, mean_over_views};

@@ -3,18 +3,19 @@
 use std::borrow::Cow;
 
 use ndarray::Axis;
+use ocellus_artifact::stored;
 use ocellus_core::{Digest, Picture, Scores};
-use ocellus_data::Augmentation;
-use serde::{Deserialize, Serialize};
+use ocellus_picture::Augmentation;
 
 /// One way to look at a picture. The default is the picture as it is.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct View {
     augmentation: Augmentation,
     copy: usize,
     /// With a seed, every picture is changed in a way of its own; without, all in the same way.
     seed: Option<u64>,
 }
+stored! { View { #[serde(with = "Stored")] augmentation: Augmentation, copy: usize, seed: Option<u64> } }
 
 impl View {
     /// The picture itself and its copies to learn from.

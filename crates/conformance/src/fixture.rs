@@ -17,14 +17,8 @@ pub struct Fixture<Case> {
 impl<Case> Fixture<Case> {
     pub fn training(&self) -> Training<'_> {
         let classes = self.labels.iter().map(|label| label.index() + 1).max().unwrap_or(0);
-        Training {
-            rows: self.rows.view(),
-            labels: &self.labels,
-            weights: &self.weights,
-            classes,
-            seed: 0,
-            memory: 1 << 30,
-        }
+        let Self { rows, labels, weights, .. } = self;
+        Training { rows: rows.view(), labels, weights, classes, seed: 0, memory: 1 << 30 }
     }
 }
 

@@ -22,12 +22,8 @@ pub fn check(family: &dyn Family) {
             let case = Case { family, params, title: format!("{name} {params} on {classes} classes") };
             family.check(params).expect(&case.title);
             let fitted = on_threads(1, || case.scores(&problem));
-            assert_eq!(
-                fitted,
-                on_threads(3, || case.scores(&problem)),
-                "{}: threads change a fit",
-                case.title
-            );
+            let threaded = on_threads(3, || case.scores(&problem));
+            assert_eq!(fitted, threaded, "{}: threads change a fit", case.title);
             case.sweep_matches_fit(swept, &fitted);
             case.saved_model_matches(&problem);
             case.survives_degenerate_data(classes);
@@ -65,12 +61,8 @@ impl Case<'_> {
         let model = self.family.fit(self.params, &fold.train).expect(&self.title);
         let loaded = self.family.load(&model.save()).expect(&self.title);
         let scores = model.scores(fold.held_out).expect(&self.title);
-        assert_eq!(
-            loaded.scores(fold.held_out).as_ref(),
-            Ok(&scores),
-            "{}: saving changes scores",
-            self.title
-        );
+        let reloaded = loaded.scores(fold.held_out);
+        assert_eq!(reloaded.as_ref(), Ok(&scores), "{}: saving changes scores", self.title);
         assert_eq!(loaded.explain(), model.explain(), "{}: saving changes the explanation", self.title);
         let alone = loaded.scores(fold.held_out.slice(s![7..8, ..])).expect(&self.title);
         assert_eq!(alone.row(0), scores.row(7), "{}: a row's scores depend on its batch", self.title);

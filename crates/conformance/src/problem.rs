@@ -37,14 +37,9 @@ impl Problem {
     }
 
     pub fn fold(&self) -> Fold<'_> {
-        let train = Training {
-            rows: self.rows.slice(s![..TRAINING_ROWS, ..]),
-            labels: &self.labels[..TRAINING_ROWS],
-            weights: &self.weights[..TRAINING_ROWS],
-            classes: self.classes,
-            seed: 1,
-            memory: 1 << 30,
-        };
+        let (labels, weights) = (&self.labels[..TRAINING_ROWS], &self.weights[..TRAINING_ROWS]);
+        let rows = self.rows.slice(s![..TRAINING_ROWS, ..]);
+        let train = Training { rows, labels, weights, classes: self.classes, seed: 1, memory: 1 << 30 };
         Fold { train, held_out: self.rows.slice(s![TRAINING_ROWS.., ..]) }
     }
 

@@ -61,6 +61,19 @@ pub struct Annotation {
     pub ignored: bool,
 }
 
+/// An object that a detector found.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Detection {
+    pub label: String,
+    pub rect: Rect,
+    pub score: f32,
+}
+
+impl Detection {
+    /// Scores are scaled so that the threshold chosen in training is this.
+    pub const THRESHOLD: f32 = 0.5;
+}
+
 /// A box in pixels of the picture as a viewer shows it, from its top left corner.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Rect {
@@ -98,6 +111,11 @@ impl Rect {
         let right = (self.x + self.width).min(other.x + other.width);
         let bottom = (self.y + self.height).min(other.y + other.height);
         Self { x, y, width: (right - x).max(0.0), height: (bottom - y).max(0.0) }
+    }
+
+    /// Whether most of it lies in `whole`, as one person does in a box around a crowd.
+    pub fn is_inside(self, whole: Self) -> bool {
+        self.intersection(whole).area() >= 0.7 * self.area()
     }
 
     /// Intersection over union.

@@ -2,6 +2,11 @@
 
 use crate::{Picture, Rect, Shape};
 
+/// What was detected.
+pub const RED: [u8; 3] = [235, 30, 30];
+/// What is really there.
+pub const GREEN: [u8; 3] = [30, 200, 90];
+
 /// A colour copy of the picture with each box's outline in its colour. Lines are thicker on larger pictures,
 /// and the part of a box that lies outside is left out.
 pub fn outline(picture: &Picture, boxes: &[(Rect, [u8; 3])]) -> Picture {

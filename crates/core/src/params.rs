@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::{Map, Value};
 
-use crate::{Error, Result};
+use crate::{Error, Result, SettingError};
 
 /// Named settings in the file's order: one candidate's parameters, or one feature step's.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -43,44 +43,14 @@ impl Params {
     }
 }
 
-/// Serde's words, and a pipeline file's.
-const PLAIN_WORDS: [(&str, &str); 8] = [
-    ("unknown field", "unknown setting"),
-    ("missing field", "missing setting"),
-    ("unknown variant", "unknown name"),
-    ("expected usize", "expected a whole number"),
-    ("expected u64", "expected a whole number"),
-    ("expected u32", "expected a whole number"),
-    ("expected f64", "expected a number"),
-    ("expected f32", "expected a number"),
-];
-
 /// Reads settings into a type; an error knows the keys that lead to it and suggests the nearest name.
 pub fn parse_value<T: DeserializeOwned>(value: &Value) -> Result<T> {
     serde_path_to_error::deserialize(value).map_err(|failure| {
-        let cause =
-            PLAIN_WORDS.iter().fold(failure.inner().to_string(), |cause, (from, to)| cause.replace(from, to));
-        let mut error = Error::new(&cause);
+        let mut error = Error::from(SettingError::Malformed { detail: failure.inner().to_string() });
         error.setting =
             failure.path().iter().map(|key| key.to_string().trim_matches(['[', ']']).to_owned()).collect();
-        // Serde quotes the unknown name first, then the ones that it expected.
-        let mut quoted = cause.split('`').skip(1).step_by(2);
-        if cause.starts_with("unknown") {
-            error.remedy = quoted.next().and_then(|unknown| nearest(unknown, quoted));
-        }
         error
     })
-}
-
-/// "did you mean …?", if one of the `known` names is close to `unknown`.
-pub fn nearest<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
-    let unknown = unknown.to_lowercase();
-    known
-        .into_iter()
-        .map(|name| (strsim::jaro_winkler(&unknown, &name.to_lowercase()), name))
-        .filter(|(similarity, _)| *similarity > 0.7)
-        .max_by(|a, b| a.0.total_cmp(&b.0))
-        .map(|(_, name)| format!("did you mean `{name}`?"))
 }
 
 impl fmt::Display for Params {

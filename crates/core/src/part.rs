@@ -4,6 +4,8 @@ use std::cell::Cell;
 
 use serde::{Deserialize, Deserializer, Serialize};
 
+use crate::{Error, FileError};
+
 const MOST_DEPTH: usize = 64;
 
 /// A node of a saved model: a registry name, the version of its encoding, its bytes and its parts.
@@ -18,6 +20,16 @@ pub struct Part {
 }
 
 impl Part {
+    /// An error if the part has no such child.
+    pub fn child(&self, index: usize) -> Result<&Part, Error> {
+        self.children.get(index).ok_or_else(|| self.damaged())
+    }
+
+    /// The error for a part whose content makes no sense.
+    pub fn damaged(&self) -> Error {
+        FileError::DamagedPart { part: self.name.clone() }.into()
+    }
+
     #[must_use]
     pub fn with_children(self, children: impl IntoIterator<Item = Part>) -> Self {
         Self { children: children.into_iter().collect(), ..self }

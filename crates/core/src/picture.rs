@@ -5,6 +5,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Rect;
+
 /// Rows from the top, with channels interleaved: one channel (grey) or three (RGB).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Picture {
@@ -86,6 +88,11 @@ impl Shape {
 
     pub fn rgb(width: usize, height: usize) -> Self {
         Self { width, height, channels: 3 }
+    }
+
+    /// The box around a whole picture.
+    pub fn bounds(self) -> Rect {
+        Rect { x: 0.0, y: 0.0, width: self.width as f32, height: self.height as f32 }
     }
 
     pub fn values(self) -> usize {

@@ -2,38 +2,9 @@
 
 use std::sync::Arc;
 
-use schemars::Schema;
+use crate::{Component, ExtractorKind, Family, Result, SettingError, TransformKind};
 
-use crate::{Digest, Error, ExtractorKind, Family, Params, Result, TransformKind, nearest};
-
-/// What families, extractors and transforms have in common: a name and settings.
-pub trait Component: Send + Sync {
-    /// The name in pipeline files and in the parts of model files.
-    fn name(&self) -> &'static str;
-
-    /// Raised whenever the same settings would give another result, so that the store forgets the old.
-    fn version(&self) -> u32 {
-        1
-    }
-
-    /// The JSON Schema of the settings.
-    fn schema(&self) -> Schema;
-
-    /// Refuses unknown or senseless settings, before any work starts.
-    fn check(&self, settings: &Params) -> Result<()>;
-
-    /// The setting that a bare value stands for, as the range does in `{ min_max = [-1, 1] }`.
-    fn main_setting(&self) -> Option<&'static str> {
-        None
-    }
-
-    /// The hash of whatever shapes the result besides the settings, such as weights or a script.
-    fn inputs(&self, _settings: &Params) -> Result<Option<Digest>> {
-        Ok(None)
-    }
-}
-
-/// The families, extractors and transforms that a program offers. A later one hides an earlier namesake.
+/// The families, extractors and transforms that a program offers. A later one replaces an earlier namesake.
 #[derive(Clone, Default)]
 pub struct Registry {
     pub families: Vec<Arc<dyn Family>>,
@@ -44,18 +15,21 @@ pub struct Registry {
 impl Registry {
     #[must_use]
     pub fn with_family(mut self, family: impl Family + 'static) -> Self {
+        self.families.retain(|known| known.name() != family.name());
         self.families.push(Arc::new(family));
         self
     }
 
     #[must_use]
     pub fn with_extractor(mut self, kind: impl ExtractorKind + 'static) -> Self {
+        self.extractors.retain(|known| known.name() != kind.name());
         self.extractors.push(Arc::new(kind));
         self
     }
 
     #[must_use]
     pub fn with_transform(mut self, kind: impl TransformKind + 'static) -> Self {
+        self.transforms.retain(|known| known.name() != kind.name());
         self.transforms.push(Arc::new(kind));
         self
     }
@@ -73,10 +47,9 @@ impl Registry {
     }
 }
 
-fn find<'a, T: Component + ?Sized>(known: &'a [Arc<T>], what: &str, name: &str) -> Result<&'a T> {
-    known.iter().rev().find(|component| component.name() == name).map(Arc::as_ref).ok_or_else(|| {
-        let names: Vec<_> = known.iter().map(|component| component.name()).collect();
-        let cause = format!("unknown {what} `{name}`, expected one of {}", names.join(", "));
-        Error { remedy: nearest(name, names), ..Error::new(cause) }
+fn find<'a, T: Component + ?Sized>(known: &'a [Arc<T>], what: &'static str, name: &str) -> Result<&'a T> {
+    known.iter().find(|component| component.name() == name).map(Arc::as_ref).ok_or_else(|| {
+        let known = known.iter().map(|it| it.name().into()).collect();
+        SettingError::Unknown { what, name: name.into(), known }.into()
     })
 }

@@ -156,6 +156,8 @@ pub struct DetectorResults {
     /// On the training pictures that were set aside to choose the threshold, before they were learned from.
     pub held_out: Option<DetectionMetrics>,
     pub test: Option<DetectionMetrics>,
+    /// On the test pictures that the detector was not trained on, if it was on some.
+    pub test_unseen: Option<DetectionMetrics>,
     pub advice: Vec<String>,
 }
 
@@ -194,24 +196,23 @@ pub struct DetectionMetrics {
 
 /// What a report shows besides numbers, under the same names as in [`Results`].
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Exhibits {
+pub struct Figures {
     /// A gallery per class.
     pub samples: Vec<Gallery>,
     /// How each feature set sees one picture.
     pub features: IndexMap<String, Vec<Explanation>>,
-    pub models: IndexMap<String, ModelExhibits>,
-    pub scans: IndexMap<String, Vec<ScanExhibit>>,
-    /// Each detector's finds, misses and false alarms.
-    pub detectors: IndexMap<String, Vec<Gallery>>,
+    /// Of classifiers and detectors alike.
+    pub models: IndexMap<String, ModelFigures>,
+    pub scans: IndexMap<String, Vec<ScanFigure>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct ModelExhibits {
+pub struct ModelFigures {
     /// How the model's features read as pictures; empty if they do not.
     pub planes: Vec<Plane>,
     /// Rows have become galleries, and facts are in the results.
     pub explanations: Vec<Explanation>,
-    /// The worst mistakes, support vectors, doubtful labels and the like.
+    /// The worst mistakes, support vectors, doubtful labels, false alarms and the like.
     pub galleries: Vec<Gallery>,
     /// A gallery per mistake: the test picture, then the training pictures nearest to it.
     pub neighbours: Vec<Gallery>,
@@ -237,7 +238,7 @@ pub struct Thumbnail {
 
 /// One scanned picture.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct ScanExhibit {
+pub struct ScanFigure {
     pub path: String,
     pub picture: Picture,
     /// The probability of the positive class, with one pixel per window.

@@ -1,10 +1,10 @@
 //! How an object sits in a window.
 
+use ocellus_artifact::stored;
 use ocellus_core::Rect;
-use serde::{Deserialize, Serialize};
 
 /// A window and an object's box have the same centre, and each has a fixed shape.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Frame {
     /// The window's width and height in pixels.
     pub pixels: [usize; 2],
@@ -13,16 +13,14 @@ pub struct Frame {
     /// The usual object's width over its height.
     pub aspect: f32,
 }
+stored! { Frame { pixels: [usize; 2], context: f32, aspect: f32 } }
 
 impl Frame {
     /// A window of about `side` x `side` pixels in area and the object's shape, in whole `step`s.
     pub fn new(side: usize, step: usize, context: f32, aspect: f32) -> Self {
         let steps = |length: f32| (length / step as f32).round().max(2.0) as usize * step;
-        Self {
-            pixels: [steps(side as f32 * aspect.sqrt()), steps(side as f32 / aspect.sqrt())],
-            context,
-            aspect,
-        }
+        let pixels = [steps(side as f32 * aspect.sqrt()), steps(side as f32 / aspect.sqrt())];
+        Self { pixels, context, aspect }
     }
 
     /// The size of the object that fills the window when no pixel is resized.

@@ -1,22 +1,24 @@
 //! Finding objects in whole pictures. This crate names no family and no extractor.
 //!
-//! A [`Detector`] has a `finder` per label. A finder slides a `scorer` over a `pyramid` of a `scene`, lets a
-//! second one move (`regress`) and judge the survivors, and merges what overlaps (`suppress`). `train` makes
-//! detectors, and `evaluate` measures them.
+//! A [`Detector`] is the front of any [`DetectorModel`]. The sliding-window one has a `class_detector` per label, which
+//! slides a `window_classifier` over a `pyramid` of a `scene`, lets a second one move (`regress`) and judge the
+//! survivors, and merges what overlaps (`suppress`).
 
+mod class_detector;
 mod detector;
-mod evaluate;
-mod finder;
 mod frame;
+mod model;
 mod pyramid;
 mod regress;
 mod scan;
 mod scene;
-mod scorer;
+mod sliding_window;
+mod stored;
 mod suppress;
 mod train;
+mod window_classifier;
 
-pub use detector::{Detector, Sought};
-pub use evaluate::{Judged, Verdict, metrics};
+pub use detector::Detector;
+pub use model::{DetectorModel, Sought};
 pub use scan::Scan;
-pub use train::{Learner, Material, Photo, Plan, Trained, TrainingSettings, train};
+pub use train::{Found, Photo, Plan, StageLearner, Trained, TrainingSet, TrainingSettings, train};

@@ -1,29 +1,30 @@
-//! A scorer slid over a scene at every scale, a tile at a time, so that memory stays bounded.
+//! A classifier slid over a scene at every scale, a tile at a time, so that memory stays bounded.
 
 use std::ops::Range;
 
 use itertools::{Itertools, iproduct};
+use ocellus_artifact::stored;
 use ocellus_core::{Hit, Rect, Result, Shape};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use crate::scene::{Scene, rescaled};
-use crate::scorer::Scorer;
 use crate::suppress::Candidate;
+use crate::window_classifier::WindowClassifier;
 
 /// A tile has at most this many windows across and down: its features then stay in the cache.
 const TILE: [usize; 2] = [160, 96];
-/// A tile gives no more than its best so many windows, however poor the scorer.
+/// A tile gives no more than its best so many windows, however poor the classifier.
 const MOST_HITS: usize = 1024;
 /// The share of an object that may lie beyond the picture's edge.
 const OVERHANG: f32 = 0.15;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pyramid {
     /// The pixels from one window to the next. Shared features have their cell in its place.
     pub step: usize,
     pub scales_per_octave: usize,
 }
+stored! { Pyramid { step: usize, scales_per_octave: usize } }
 
 /// Some windows of one level, by their corners in steps from the level's own.
 struct Tile {
@@ -34,23 +35,23 @@ struct Tile {
 
 impl Pyramid {
     /// The boxes, of these `sizes`, whose windows may show the object.
-    pub fn sweep(self, scorer: &Scorer, scene: &Scene, sizes: Range<f32>) -> Result<Vec<Candidate>> {
-        let tiles = self.tiles(scorer, scene.shape, sizes);
-        let found = tiles.par_iter().with_max_len(1).map(|tile| self.search(scorer, scene, tile));
+    pub fn sweep(self, stage: &WindowClassifier, scene: &Scene, sizes: Range<f32>) -> Result<Vec<Candidate>> {
+        let tiles = self.tiles(stage, scene.shape, sizes);
+        let found = tiles.par_iter().with_max_len(1).map(|tile| self.search(stage, scene, tile));
         Ok(found.collect::<Result<Vec<_>>>()?.concat())
     }
 
     /// How many windows a [sweep](Self::sweep) scores.
-    pub fn windows(self, scorer: &Scorer, shape: Shape, sizes: Range<f32>) -> usize {
-        self.tiles(scorer, shape, sizes).iter().map(|tile| tile.columns.len() * tile.rows.len()).sum()
+    pub fn windows(self, stage: &WindowClassifier, shape: Shape, sizes: Range<f32>) -> usize {
+        self.tiles(stage, shape, sizes).iter().map(|tile| tile.columns.len() * tile.rows.len()).sum()
     }
 
-    fn step(self, scorer: &Scorer) -> usize {
-        scorer.dense().map_or(self.step, |dense| dense.cell())
+    fn step(self, stage: &WindowClassifier) -> usize {
+        stage.dense().map_or(self.step, |dense| dense.cell())
     }
 
-    fn tiles(self, scorer: &Scorer, shape: Shape, sizes: Range<f32>) -> Vec<Tile> {
-        let (frame, step) = (scorer.frame, self.step(scorer));
+    fn tiles(self, stage: &WindowClassifier, shape: Shape, sizes: Range<f32>) -> Vec<Tile> {
+        let (frame, step) = (stage.frame, self.step(stage));
         let overhang = (0.5 - (0.5 - OVERHANG) / frame.context).max(0.0);
         let runs = |side: usize, axis: usize| {
             let (window, most) = (frame.pixels[axis] as f32, TILE[axis]);
@@ -70,14 +71,14 @@ impl Pyramid {
         tiles.take_while(|tiles| !tiles.is_empty()).flatten().collect()
     }
 
-    fn search(self, scorer: &Scorer, scene: &Scene, tile: &Tile) -> Result<Vec<Candidate>> {
-        let (step, border) = (self.step(scorer) as isize, scorer.border() as isize);
-        let [width, height] = scorer.frame.pixels;
+    fn search(self, stage: &WindowClassifier, scene: &Scene, tile: &Tile) -> Result<Vec<Candidate>> {
+        let (step, border) = (self.step(stage) as isize, stage.border() as isize);
+        let [width, height] = stage.frame.pixels;
         let pixels = |run: &Range<isize>, window: usize| {
             run.start * step - border..(run.end - 1) * step + window as isize + border
         };
         let picture = scene.tile(tile.level, pixels(&tile.columns, width), pixels(&tile.rows, height));
-        let mut hits = scorer.hits(&picture, step as usize)?;
+        let mut hits = stage.hits(&picture, step as usize)?;
         if hits.len() > MOST_HITS {
             hits.select_nth_unstable_by(MOST_HITS, |a, b| b.margin.total_cmp(&a.margin));
             hits.truncate(MOST_HITS);
@@ -86,10 +87,8 @@ impl Pyramid {
             let corner = |run: &Range<isize>, index: usize| ((run.start + index as isize) * step) as f32;
             let (x, y) = (corner(&tile.columns, hit.x), corner(&tile.rows, hit.y));
             let window = Rect { x, y, width: width as f32, height: height as f32 };
-            Candidate {
-                rect: scorer.frame.object(rescaled(window, tile.level, scene.shape)),
-                score: hit.margin,
-            }
+            let rect = stage.frame.object(rescaled(window, tile.level, scene.shape));
+            Candidate { rect, score: hit.margin }
         };
         Ok(hits.into_iter().map(candidate).collect())
     }

@@ -11,7 +11,6 @@ use ndarray::{Array2, Axis};
 use ocellus_core::Rect;
 use ocellus_math::{add_scaled, dot};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 /// λ, as a multiple of the mean diagonal of XᵀX.
 const PENALTY: f32 = 0.3;
@@ -22,14 +21,8 @@ const LARGEST_MOVE: f32 = 0.4;
 /// The centre's shift in widths and heights, and the logarithms of the factors on width and height.
 pub type Move = [f32; 4];
 
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Regressor(Vec<Line>);
-
-#[derive(Clone, Serialize, Deserialize)]
-struct Line {
-    weights: Vec<f32>,
-    bias: f32,
-}
+/// The weights and the bias of each number of a move.
+pub struct Regressor(pub Vec<(Vec<f32>, f32)>);
 
 pub fn move_between(from: Rect, to: Rect) -> Move {
     let (start, end) = (from.center(), to.center());
@@ -47,7 +40,8 @@ impl Regressor {
         let line = |index: usize| {
             let usual = moves.iter().map(|it| it[index]).sum::<f32>() / moves.len() as f32;
             let weights = ridge(&rows, moves.iter().map(|it| it[index] - usual), penalty);
-            Line { bias: usual - dot(&weights, &mean.to_vec()), weights }
+            let bias = usual - dot(&weights, &mean.to_vec());
+            (weights, bias)
         };
         Self((0..4).into_par_iter().map(line).collect())
     }
@@ -55,8 +49,8 @@ impl Regressor {
     /// Where the object is, given the features of the window around `rect`.
     pub fn moved(&self, rect: Rect, row: &[f32]) -> Rect {
         let number = |index: usize| {
-            let line = self.0.get(index).filter(|line| line.weights.len() == row.len());
-            line.map_or(0.0, |line| (dot(&line.weights, row) + line.bias).clamp(-LARGEST_MOVE, LARGEST_MOVE))
+            let line = self.0.get(index).filter(|(weights, _)| weights.len() == row.len());
+            line.map_or(0.0, |(weights, bias)| (dot(weights, row) + bias).clamp(-LARGEST_MOVE, LARGEST_MOVE))
         };
         let (x, y) = rect.center();
         let center = (x + number(0) * rect.width, y + number(1) * rect.height);

@@ -1,7 +1,8 @@
 //! One classifier slid over a picture at one scale.
 
 use ocellus_classifier::Classifier;
-use ocellus_core::{Error, Picture, Rect, Result, Shape};
+use ocellus_core::{FileError, Picture, PictureError, Rect, Result, Shape};
+use ocellus_picture::prepare;
 
 /// What a two-class classifier says of each window, row by row.
 pub struct Scan {
@@ -16,15 +17,11 @@ pub struct Scan {
 impl Scan {
     /// Each window has the size of a prepared training picture, and is prepared exactly as one.
     pub fn new(classifier: &Classifier, picture: &Picture, step: usize) -> Result<Self> {
-        let class = classifier.decision.positive.ok_or_else(|| {
-            Error::new("a scan needs a model of two classes")
-                .remedy("train one on the object and on all else")
-        })?;
+        let classes = classifier.decision.classes.len();
+        let class = classifier.decision.positive.ok_or(FileError::NotTwoClasses { classes })?;
         let Shape { width, height, .. } = classifier.main_leaf().shape;
         if picture.shape.width < width || picture.shape.height < height {
-            let cause =
-                format!("the picture is {}, smaller than the {width} x {height} window", picture.shape);
-            return Err(Error::new(cause).remedy("scan a larger picture"));
+            return Err(PictureError::SmallerThanWindow { found: picture.shape, width, height }.into());
         }
         let columns = (picture.shape.width - width) / step + 1;
         let rows = (picture.shape.height - height) / step + 1;
@@ -34,7 +31,7 @@ impl Scan {
         for batch in windows.chunks(classifier.batch_size()) {
             let predictions = classifier.predict_each(batch, |&window, steps| {
                 let cut = picture.crop(window % columns * step, window / columns * step, width, height);
-                Ok(ocellus_data::prepare(cut, steps))
+                Ok(prepare(cut, steps))
             })?;
             for prediction in predictions {
                 let prediction = prediction?;
@@ -51,10 +48,8 @@ impl Scan {
 
     /// The probability of the positive class, with one pixel per window.
     pub fn map(&self) -> Picture {
-        Picture::from_floats(
-            Shape::gray(self.columns, self.windows() / self.columns),
-            self.probabilities.clone(),
-        )
+        let shape = Shape::gray(self.columns, self.windows() / self.columns);
+        Picture::from_floats(shape, self.probabilities.clone())
     }
 
     pub fn detections(&self) -> Vec<Rect> {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use ocellus_core::{Picture, Prepare, Rect, Shape};
-use ocellus_data::{Window, prepare, resize, resize_part, warp};
+use ocellus_picture::{Window, prepare, resize, resize_part, warp};
 
 /// No octave is made with a side below this.
 const LEAST_SIDE: usize = 16;
@@ -36,7 +36,7 @@ impl Scene {
     }
 
     pub fn bounds(&self) -> Rect {
-        bounds(self.shape)
+        self.shape.bounds()
     }
 
     pub fn bytes(&self) -> usize {
@@ -77,10 +77,6 @@ impl Scene {
         let enough = |octave: &Picture| octave.shape.width as f32 >= scale * self.shape.width as f32;
         self.octaves.iter().rposition(enough).unwrap_or(0)
     }
-}
-
-pub fn bounds(shape: Shape) -> Rect {
-    Rect { x: 0.0, y: 0.0, width: shape.width as f32, height: shape.height as f32 }
 }
 
 /// Where a rectangle lies once its picture is resized.

@@ -1,6 +1,7 @@
 //! What a publisher says of a network, from the files of the transformers library or of timm.
 
-use ocellus_core::{Error, Prepare, Result};
+use ocellus_artifact::stored;
+use ocellus_core::{Error, NetworkError, Prepare, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::source::Source;
@@ -8,7 +9,6 @@ use crate::source::Source;
 /// Of timm's many ResNets, those with the original stem and blocks.
 const RESNETS: [&str; 5] = ["resnet18", "resnet34", "resnet50", "resnet101", "resnet152"];
 
-#[derive(Serialize, Deserialize)]
 pub struct Card {
     pub architecture: Architecture,
     /// Per channel, of values in 0…1.
@@ -18,6 +18,7 @@ pub struct Card {
     /// The share of the picture's shorter side that the network sees.
     crop: f64,
 }
+stored! { Card { architecture: Architecture, mean: [f32; 3], deviation: [f32; 3], side: u32, crop: f64 } }
 
 // Model files hold these by position: add new ones at the end.
 #[derive(Serialize, Deserialize)]
@@ -40,35 +41,27 @@ impl Card {
         match kind.model_type.or(kind.architecture).as_deref() {
             Some("dinov2") if !kind.use_swiglu_ffn => Self::of_dinov2(source),
             Some(name) if RESNETS.contains(&name) => Self::of_resnet(source),
-            other => Err(Error::new(format!(
-                "{source} is a network of the kind `{}`, which this build cannot run",
-                other.unwrap_or("unknown")
-            ))
-            .remedy(format!("use facebook/dinov2-small, -base or -large, or timm's {}", RESNETS.join(", ")))),
+            other => Err(NetworkError::UnknownArchitecture {
+                model: source.to_string(),
+                kind: other.unwrap_or("unknown").into(),
+                resnets: RESNETS.join(", "),
+            }
+            .into()),
         }
     }
 
     fn of_dinov2(source: &Source) -> Result<Self> {
         let Processor { image_mean, image_std, size, crop_size } = source.json("preprocessor_config.json")?;
-        Ok(Self {
-            architecture: Architecture::Dinov2(source.json("config.json")?),
-            mean: image_mean,
-            deviation: image_std,
-            side: crop_size.height,
-            crop: f64::from(crop_size.height) / f64::from(size.shortest_edge),
-        })
+        let (side, architecture) = (crop_size.height, Architecture::Dinov2(source.json("config.json")?));
+        let crop = f64::from(side) / f64::from(size.shortest_edge);
+        Ok(Self { architecture, mean: image_mean, deviation: image_std, side, crop })
     }
 
     fn of_resnet(source: &Source) -> Result<Self> {
         let Pretrained { mean, std, input_size, crop_pct } =
             source.json::<Timm>("config.json")?.pretrained_cfg;
-        Ok(Self {
-            architecture: Architecture::ResNet,
-            mean,
-            deviation: std,
-            side: input_size[1],
-            crop: crop_pct,
-        })
+        let [_, side, _] = input_size;
+        Ok(Self { architecture: Architecture::ResNet, mean, deviation: std, side, crop: crop_pct })
     }
 
     /// The publisher scales the picture and then crops it. Cropping first gives the same view with less work.
@@ -78,12 +71,8 @@ impl Card {
             let wanted = format!("a multiple of {patch_size}, the side of this network's patches");
             Error::require(side.is_multiple_of(patch_size), "size", &wanted)?;
         }
-        Ok(vec![
-            Prepare::Rgb,
-            Prepare::CenterCrop,
-            Prepare::Trim(self.crop.min(1.0)),
-            Prepare::Resize([side; 2]),
-        ])
+        let trim = Prepare::Trim(self.crop.min(1.0));
+        Ok(vec![Prepare::Rgb, Prepare::CenterCrop, trim, Prepare::Resize([side; 2])])
     }
 }
 

@@ -1,16 +1,16 @@
 //! DINOv2 (Oquab and others, 2023): a vision transformer, under the transformers library's names. The embedding is
 //! the class token after the last normalisation.
 
-use ocellus_core::{Error, Result, Shape};
+use ocellus_core::{NetworkError, Result, Shape};
 use rayon::prelude::*;
 use rten_simd::{SimdOp, SimdUnaryOp};
 use rten_tensor::prelude::*;
 use rten_vecmath::{Gelu, Softmax};
 
 use crate::card::Transformer;
-use crate::embedder::Network;
 use crate::grid::{Convolution, Grid, Window};
 use crate::layers::{LayerNorm, Linear, Rows, rows_mut, values_mut};
+use crate::network::Network;
 use crate::weights::{ANY, Weights};
 
 pub struct Dinov2 {
@@ -38,13 +38,10 @@ impl Dinov2 {
         const PATCHES: &str = "embeddings.patch_embeddings.projection";
         let (side, kernels) = Convolution::kernels(weights, PATCHES, 3)?;
         let width = kernels.size(0);
-        if shape.width.min(shape.height) < side {
-            return Err(Error::new(format!("pictures of {shape} are smaller than the network's patches"))
-                .remedy("remove the feature set's `prepare`, so that the network's own is used"));
-        }
-        if !width.is_multiple_of(config.num_attention_heads) {
-            return Err(Error::new("the number of attention heads in config.json does not fit the weights"));
-        }
+        (shape.width.min(shape.height) >= side).ok_or(NetworkError::SmallInput { shape })?;
+        width
+            .is_multiple_of(config.num_attention_heads)
+            .ok_or_else(|| NetworkError::Misfit { name: "num_attention_heads".into() })?;
         let linear = Linear::new(kernels.view(), Some(weights.vector(&format!("{PATCHES}.bias"), width)?));
         let names = weights.numbered(0, |index| format!("encoder.layer.{index}"));
         Ok(Self {
@@ -67,10 +64,8 @@ impl Network for Dinov2 {
     fn embed(&self, picture: &Grid) -> Vec<f32> {
         let mut tokens = self.start.clone();
         let patches = self.patches.apply(picture).places.into_data();
-        values_mut(&mut tokens)[self.features()..]
-            .iter_mut()
-            .zip(patches)
-            .for_each(|(token, patch)| *token += patch);
+        let of_patches = values_mut(&mut tokens)[self.features()..].iter_mut();
+        of_patches.zip(patches).for_each(|(token, patch)| *token += patch);
         for (index, block) in self.blocks.iter().enumerate() {
             // Nothing reads the patches' tokens after the last block.
             let wanted = if index + 1 == self.blocks.len() { 1 } else { tokens.size(0) };
@@ -89,11 +84,8 @@ impl Block {
             let factors = weights.vector(&format!("{name}.{scale}.lambda1"), width)?;
             let bias = weights.vector(&format!("{name}.{part}.bias"), width)?;
             let bias = bias.iter().zip(&factors).map(|(bias, factor)| bias * factor).collect();
-            Ok(Linear::scaled(
-                weights.tensor(&format!("{name}.{part}.weight"), [width, inputs])?,
-                &factors,
-                bias,
-            ))
+            let matrix = weights.tensor(&format!("{name}.{part}.weight"), [width, inputs])?;
+            Ok(Linear::scaled(matrix, &factors, bias))
         };
         let widen = linear("mlp.fc1", ANY)?;
         Ok(Self {
@@ -146,7 +138,7 @@ fn start(weights: &Weights, width: usize, columns: usize, rows: usize) -> Result
     let learned: Vec<&[f32]> = learned.chunks_exact(width).collect();
     let side = (learned.len() - 1).isqrt();
     if side == 0 || side * side + 1 != learned.len() {
-        return Err(Error::new("the position embeddings do not form a square"));
+        return Err(NetworkError::Misfit { name: "embeddings.position_embeddings".into() }.into());
     }
     let class = weights.tensor("embeddings.cls_token", [1, 1, width])?;
     let mut tokens: Vec<f32> =
@@ -155,10 +147,8 @@ fn start(weights: &Weights, width: usize, columns: usize, rows: usize) -> Result
         let mut token = vec![0.0; width];
         for (y, down) in bicubic(patch / columns, rows, side) {
             for (x, across) in bicubic(patch % columns, columns, side) {
-                token
-                    .iter_mut()
-                    .zip(learned[1 + y * side + x])
-                    .for_each(|(sum, value)| *sum += down * across * value);
+                let terms = token.iter_mut().zip(learned[1 + y * side + x]);
+                terms.for_each(|(sum, value)| *sum += down * across * value);
             }
         }
         tokens.extend(token);

@@ -1,17 +1,18 @@
 //! A network that is ready for pictures of one shape, and its form in a model file.
 
-use ocellus_core::{Digest, Error, Extractor, Part, Picture, Result, Shape};
-use serde::{Deserialize, Serialize};
+use ocellus_artifact::stored;
+use ocellus_core::{Digest, Extractor, NetworkError, Part, Picture, PictureError, Result, Shape};
 
-use crate::NAME;
 use crate::card::{Architecture, Card};
 use crate::dinov2::Dinov2;
 use crate::grid::Grid;
 use crate::layers::Rows;
+use crate::network::Network;
 use crate::params::LONGEST_SIDE;
 use crate::resnet::ResNet;
 use crate::weights::Weights;
 
+pub const NAME: &str = "embedding";
 const VERSION: u32 = 1;
 const WEIGHTS_PART: &str = "safetensors";
 
@@ -22,29 +23,18 @@ pub struct Embedder {
     weights: Vec<u8>,
 }
 
-#[derive(Serialize, Deserialize)]
 pub struct Header {
     pub weights_hash: Digest,
     pub card: Card,
     pub shape: Shape,
 }
-
-pub trait Network: Send + Sync {
-    fn features(&self) -> usize;
-
-    /// `picture` has three normalised channels.
-    fn embed(&self, picture: &Grid) -> Vec<f32>;
-}
+stored! { Header { weights_hash: Digest, card: Card, shape: Shape } }
 
 impl Embedder {
     pub fn new(header: Header, weights: Vec<u8>) -> Result<Self> {
         let shape = header.shape;
-        if ![shape.width, shape.height].iter().all(|side| (1..=LONGEST_SIDE as usize).contains(side)) {
-            return Err(Error::new(format!(
-                "a network takes up to {LONGEST_SIDE} pixels a side, not {shape}"
-            ))
-            .remedy("end the feature set's `prepare` with a `resize`, or remove it"));
-        }
+        let fits = [shape.width, shape.height].iter().all(|side| (1..=LONGEST_SIDE as usize).contains(side));
+        fits.ok_or(NetworkError::LargeInput { shape, most: LONGEST_SIDE })?;
         let tensors = Weights::parse(&weights)?;
         let network: Box<dyn Network> = match header.card.architecture {
             Architecture::Dinov2(config) => Box::new(Dinov2::load(&tensors, config, shape)?),
@@ -55,11 +45,7 @@ impl Embedder {
 
     pub fn load(part: &Part) -> Result<Self> {
         let header = ocellus_artifact::unpack(part, VERSION)?;
-        let weights = part.children.iter().find(|child| child.name == WEIGHTS_PART);
-        Self::new(
-            header,
-            weights.ok_or_else(|| Error::new("the network's weights are missing"))?.bytes.clone(),
-        )
+        Self::new(header, part.child(0)?.bytes.clone())
     }
 
     /// A grey picture's one channel serves for all three.
@@ -78,15 +64,10 @@ impl Extractor for Embedder {
     }
 
     fn extract(&self, picture: &Picture, row: &mut [f32]) -> Result<()> {
-        if picture.shape != self.header.shape {
-            let (wanted, given) = (self.header.shape, picture.shape);
-            return Err(Error::new(format!("the network was set up for pictures of {wanted}, not {given}")));
-        }
+        (picture.shape == self.header.shape)
+            .ok_or(PictureError::WrongShape { found: picture.shape, wanted: self.header.shape })?;
         row.copy_from_slice(&self.network.embed(&self.normalised(picture)));
-        if row.iter().all(|value| value.is_finite()) {
-            return Ok(());
-        }
-        Err(Error::new("the network gives values that are not finite").remedy("download its files again"))
+        row.iter().all(|value| value.is_finite()).ok_or_else(|| NetworkError::NotFinite.into())
     }
 
     fn save(&self) -> Part {

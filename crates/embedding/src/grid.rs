@@ -1,6 +1,6 @@
 //! Layers that work on pictures. Channels come last, so a convolution is a linear layer over windows.
 
-use ocellus_core::{Error, Result};
+use ocellus_core::{NetworkError, Result};
 use rten_tensor::prelude::*;
 
 use crate::layers::{Linear, Rows, rows_mut};
@@ -71,9 +71,7 @@ impl Convolution {
     pub fn kernels(weights: &Weights, name: &str, inputs: usize) -> Result<(usize, Rows)> {
         let kernels = weights.tensor(&format!("{name}.weight"), [ANY, inputs, ANY, ANY])?;
         let [outputs, _, side, width] = kernels.shape();
-        if side != width {
-            return Err(Error::new(format!("the kernels of `{name}` are not square")));
-        }
+        (side == width).ok_or_else(|| NetworkError::Misfit { name: name.into() })?;
         Ok((side, Rows::from_data([outputs, side * side * inputs], kernels.permuted([0, 2, 3, 1]).to_vec())))
     }
 

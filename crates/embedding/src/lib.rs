@@ -1,14 +1,15 @@
 //! The features step `embedding`: what a pretrained network makes of a picture.
 //!
-//! The arithmetic is rten's. This crate finds a network's files (`source`, `hub`), reads what its publisher says of it
+//! The arithmetic is rten's. This crate finds a network's files (`source`), reads what its publisher says of it
 //! (`card`), and wires its layers (`dinov2`, `resnet`).
 
 mod card;
 mod dinov2;
 mod embedder;
 mod grid;
-mod hub;
+
 mod layers;
+mod network;
 mod params;
 mod resnet;
 mod source;
@@ -22,13 +23,16 @@ use ocellus_core::{
 use schemars::{Schema, schema_for};
 
 use crate::card::Card;
-use crate::embedder::{Embedder, Header};
+use crate::embedder::{Embedder, Header, NAME};
 use crate::params::EmbeddingParams;
 
-const NAME: &str = "embedding";
+pub use crate::source::Fetch;
 
 /// A pretrained network from Hugging Face or from a folder: DINOv2, or one of timm's ResNets.
-pub struct Embedding;
+pub struct Embedding {
+    /// Without one, networks come only from folders and model files.
+    pub fetch: Option<Fetch>,
+}
 
 impl Component for Embedding {
     fn name(&self) -> &'static str {
@@ -40,7 +44,7 @@ impl Component for Embedding {
     }
 
     fn check(&self, settings: &Params) -> Result<()> {
-        EmbeddingParams::checked(settings)?.source().map(drop)
+        EmbeddingParams::checked(settings)?.source(self.fetch).map(drop)
     }
 
     fn main_setting(&self) -> Option<&'static str> {
@@ -48,14 +52,14 @@ impl Component for Embedding {
     }
 
     fn inputs(&self, settings: &Params) -> Result<Option<Digest>> {
-        let source = EmbeddingParams::checked(settings)?.source()?;
+        let source = EmbeddingParams::checked(settings)?.source(self.fetch)?;
         Ok(Some(Digest::of_value(&(Card::read(&source)?, source.weights_hash()?))))
     }
 }
 
 impl ExtractorKind for Embedding {
     fn build(&self, settings: &Params, shape: Shape, _: &[&Picture], _: u64) -> Result<Box<dyn Extractor>> {
-        let source = EmbeddingParams::checked(settings)?.source()?;
+        let source = EmbeddingParams::checked(settings)?.source(self.fetch)?;
         let header = Header { card: Card::read(&source)?, weights_hash: source.weights_hash()?, shape };
         Ok(Box::new(Embedder::new(header, source.weights()?).map_err(|error| error.at(&source))?))
     }
@@ -66,6 +70,6 @@ impl ExtractorKind for Embedding {
 
     fn preparation(&self, settings: &Params) -> Result<Option<Vec<Prepare>>> {
         let params = EmbeddingParams::checked(settings)?;
-        Card::read(&params.source()?)?.preparation(params.size).map(Some)
+        Card::read(&params.source(self.fetch)?)?.preparation(params.size).map(Some)
     }
 }

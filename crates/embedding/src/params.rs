@@ -4,7 +4,7 @@ use ocellus_core::{Error, Params, Result};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::source::Source;
+use crate::source::{Fetch, Source};
 
 /// In pixels. Attention's memory grows with the fourth power of a picture's side.
 pub const LONGEST_SIDE: u32 = 1036;
@@ -34,7 +34,7 @@ impl EmbeddingParams {
         Ok(params)
     }
 
-    pub fn source(&self) -> Result<Source> {
-        Source::new(&self.model, &self.revision)
+    pub fn source(&self, fetch: Option<Fetch>) -> Result<Source> {
+        Source::new(&self.model, &self.revision, fetch)
     }
 }

@@ -1,11 +1,11 @@
 //! ResNet (He, Zhang, Ren and Sun, 2016), under timm's names. The embedding is the mean of the last block's places.
 
-use ocellus_core::{Error, Result};
+use ocellus_core::{NetworkError, Result};
 use rten_tensor::prelude::*;
 
-use crate::embedder::Network;
 use crate::grid::{Convolution, Grid, Window};
 use crate::layers::{Linear, rows_mut, values_mut};
+use crate::network::Network;
 use crate::weights::Weights;
 
 const POOL: Window = Window { side: 3, stride: 2, padding: 1 };
@@ -67,22 +67,12 @@ impl Block {
         let depth = if weights.has(&format!("{name}.conv3")) { 3 } else { 2 };
         let layer = |number: usize, inputs| {
             let stride = if number == depth - 1 { stride } else { 1 };
-            convolution(
-                weights,
-                &format!("{name}.conv{number}"),
-                &format!("{name}.bn{number}"),
-                inputs,
-                stride,
-            )
+            let [kernels, norm] = ["conv", "bn"].map(|kind| format!("{name}.{kind}{number}"));
+            convolution(weights, &kernels, &norm, inputs, stride)
         };
         let shortcut = weights.has(&format!("{name}.downsample")).then(|| {
-            convolution(
-                weights,
-                &format!("{name}.downsample.0"),
-                &format!("{name}.downsample.1"),
-                inputs,
-                stride,
-            )
+            let [kernels, norm] = [0, 1].map(|number| format!("{name}.downsample.{number}"));
+            convolution(weights, &kernels, &norm, inputs, stride)
         });
         let mut block = Self { first: layer(1, inputs)?, rest: Vec::new(), shortcut: shortcut.transpose()? };
         for number in 2..=depth {
@@ -90,9 +80,8 @@ impl Block {
         }
         let bypassed =
             block.shortcut.as_ref().map_or((inputs, 1), |it| (it.linear.outputs(), it.window.stride));
-        if bypassed != (block.outputs(), stride) {
-            return Err(Error::new(format!("the shortcut of `{name}` does not fit the block")));
-        }
+        (bypassed == (block.outputs(), stride))
+            .ok_or_else(|| NetworkError::Misfit { name: format!("{name}.downsample") })?;
         Ok(block)
     }
 
@@ -126,8 +115,6 @@ fn convolution(
         *factor /= (variance + EPSILON).sqrt();
         *bias -= mean * *factor;
     }
-    Ok(Convolution {
-        window: Window { side, stride, padding: side / 2 },
-        linear: Linear::scaled(kernels, &factors, bias),
-    })
+    let linear = Linear::scaled(kernels, &factors, bias);
+    Ok(Convolution { window: Window { side, stride, padding: side / 2 }, linear })
 }

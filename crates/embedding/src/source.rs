@@ -6,32 +6,31 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use ocellus_core::{At, Digest, Error, Result};
+use ocellus_core::{At, Digest, Error, NetworkError, Result};
 use serde::de::DeserializeOwned;
 
-use crate::hub::{Hub, HubModel};
-
 const WEIGHTS: &str = "model.safetensors";
-const FILES: &str = "config.json, model.safetensors and, for DINOv2, preprocessor_config.json";
+
+/// Gives the place on this machine of a file on the hub, from the model's name, its revision and the file's name.
+pub type Fetch = fn(&str, &str, &str) -> Result<PathBuf>;
 
 pub enum Source {
     Folder(PathBuf),
-    Hub(HubModel),
+    Hub { model: String, revision: String, fetch: Fetch },
 }
 
 impl Source {
     /// Touches no network.
-    pub fn new(model: &str, revision: &str) -> Result<Self> {
+    pub fn new(model: &str, revision: &str, fetch: Option<Fetch>) -> Result<Self> {
         if Path::new(model).is_dir() {
             return Ok(Self::Folder(model.into()));
         }
-        if !model.split_once('/').is_some_and(|(owner, name)| is_name(owner) && is_name(name)) {
-            let cause = format!("`{model}` is neither a folder nor a name on Hugging Face");
-            return Err(Error::setting("model", cause)
-                .remedy(format!("give a name such as `facebook/dinov2-small`, or a folder with {FILES}")));
-        }
+        let is_on_hub = model.split_once('/').is_some_and(|(owner, name)| is_name(owner) && is_name(name));
+        let fetch = fetch
+            .filter(|_| is_on_hub)
+            .ok_or_else(|| NetworkError::NotAName { model: model.into() }.under("model"))?;
         Error::require(revision.split('/').all(is_name), "revision", "a branch, a tag or a commit")?;
-        Ok(Self::Hub(HubModel { name: model.to_owned(), revision: revision.to_owned() }))
+        Ok(Self::Hub { model: model.into(), revision: revision.into(), fetch })
     }
 
     pub fn json<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
@@ -61,14 +60,9 @@ impl Source {
     fn file(&self, name: &str) -> Result<PathBuf> {
         match self {
             Self::Folder(folder) => Some(folder.join(name)).filter(|path| path.is_file()).ok_or_else(|| {
-                Error::new(format!("{self} holds no {name}")).remedy(format!("the folder needs {FILES}"))
+                NetworkError::MissingFile { folder: self.to_string(), file: name.into() }.into()
             }),
-            Self::Hub(model) => Hub::from_environment().file(model, name).map_err(|error| {
-                error.remedy(format!(
-                    "check the name; without a network, copy {FILES} from https://huggingface.co/{self} \
-                     into a folder, and name that folder as the model"
-                ))
-            }),
+            Self::Hub { model, revision, fetch } => fetch(model, revision, name),
         }
     }
 }
@@ -77,7 +71,7 @@ impl fmt::Display for Source {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Folder(folder) => folder.display().fmt(f),
-            Self::Hub(model) => model.name.fmt(f),
+            Self::Hub { model, .. } => model.fmt(f),
         }
     }
 }

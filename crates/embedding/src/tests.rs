@@ -9,6 +9,7 @@ use tempfile::TempDir;
 
 use super::*;
 
+const EMBEDDING: Embedding = Embedding { fetch: Some(|_, _, _| panic!("no test downloads")) };
 const NETWORKS: [&str; 3] = ["dinov2", "resnet18", "resnet50"];
 
 #[derive(Deserialize)]
@@ -31,7 +32,7 @@ fn picture(shape: Shape) -> Picture {
 }
 
 fn build(folder: impl AsRef<Path>, shape: Shape) -> Result<Box<dyn Extractor>> {
-    Embedding.build(&settings(folder), shape, &[], 0)
+    EMBEDDING.build(&settings(folder), shape, &[], 0)
 }
 
 fn embed(extractor: &dyn Extractor, picture: &Picture) -> Vec<f32> {
@@ -78,7 +79,7 @@ fn a_saved_network_needs_no_files() {
         let (folder, picture) = (copy_of(network), picture(Shape::rgb(32, 32)));
         let built = build(&folder, picture.shape).unwrap();
         folder.close().unwrap();
-        assert_eq!(embed(&*Embedding.load(&built.save()).unwrap(), &picture), embed(&*built, &picture));
+        assert_eq!(embed(&*EMBEDDING.load(&built.save()).unwrap(), &picture), embed(&*built, &picture));
     }
 }
 
@@ -96,7 +97,7 @@ fn the_number_of_threads_changes_no_bit() {
 
 #[test]
 fn the_key_follows_the_weights_and_not_their_place() {
-    let key = |folder: &Path| Embedding.inputs(&settings(folder)).unwrap().unwrap();
+    let key = |folder: &Path| EMBEDDING.inputs(&settings(folder)).unwrap().unwrap();
     let (original, copy) = (key(fixture("dinov2").as_ref()), copy_of("dinov2"));
     assert_eq!(key(copy.path()), original);
     edit(&copy, "model.safetensors", |bytes| *bytes.last_mut().unwrap() ^= 1);
@@ -108,20 +109,20 @@ fn preparation_is_the_publishers_at_the_size_asked_for() {
     let steps =
         |crop, side| vec![Prepare::Rgb, Prepare::CenterCrop, Prepare::Trim(crop), Prepare::Resize([side; 2])];
     let (dinov2, resnet) = (settings(fixture("dinov2")), settings(fixture("resnet18")));
-    assert_eq!(Embedding.preparation(&resnet).unwrap().unwrap(), steps(0.95, 32));
-    assert_eq!(Embedding.preparation(&dinov2).unwrap().unwrap(), steps(0.875, 28));
-    assert_eq!(Embedding.preparation(&dinov2.clone().with("size", 16)).unwrap().unwrap(), steps(0.875, 16));
-    assert_eq!(Embedding.preparation(&dinov2.with("size", 18)).unwrap_err().setting, ["size"]);
+    assert_eq!(EMBEDDING.preparation(&resnet).unwrap().unwrap(), steps(0.95, 32));
+    assert_eq!(EMBEDDING.preparation(&dinov2).unwrap().unwrap(), steps(0.875, 28));
+    assert_eq!(EMBEDDING.preparation(&dinov2.clone().with("size", 16)).unwrap().unwrap(), steps(0.875, 16));
+    assert_eq!(EMBEDDING.preparation(&dinov2.with("size", 18)).unwrap_err().setting, ["size"]);
 }
 
 #[test]
 fn names_are_checked_without_a_network() {
-    assert!(Embedding.check(&params! { "model": "someone/some-net.v1" }).is_ok());
+    assert!(EMBEDDING.check(&params! { "model": "someone/some-net.v1" }).is_ok());
     for model in ["dinov2-small", "./no-such-folder", "a/../b", "a/b?c", ""] {
-        assert_eq!(Embedding.check(&params! { "model": model }).unwrap_err().setting, ["model"]);
+        assert_eq!(EMBEDDING.check(&params! { "model": model }).unwrap_err().setting, ["model"]);
     }
     let revision = params! { "model": "a/b", "revision": "../main" };
-    assert_eq!(Embedding.check(&revision).unwrap_err().setting, ["revision"]);
+    assert_eq!(EMBEDDING.check(&revision).unwrap_err().setting, ["revision"]);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Tensors by name from a safetensors file. Every shape is checked here, so that running a network cannot fail.
 
-use ocellus_core::{Error, Result};
+use ocellus_core::{NetworkError, Result};
 use rten_tensor::NdTensor;
 use safetensors::{Dtype, SafeTensors};
 
@@ -11,11 +11,8 @@ pub struct Weights<'a>(SafeTensors<'a>);
 
 impl<'a> Weights<'a> {
     pub fn parse(file: &'a [u8]) -> Result<Self> {
-        SafeTensors::deserialize(file).map(Self).map_err(|error| {
-            Error::new(format!("the weights are not a whole safetensors file ({error})")).remedy(
-                "delete model.safetensors and download it again; a git clone needs Git LFS to fetch it",
-            )
-        })
+        let tensors = SafeTensors::deserialize(file);
+        Ok(Self(tensors.map_err(|error| NetworkError::BrokenWeights { detail: error.to_string() })?))
     }
 
     /// `name(first)`, `name(first + 1)` and so on, for as long as there is a tensor under that name.
@@ -29,18 +26,14 @@ impl<'a> Weights<'a> {
     }
 
     pub fn tensor<const N: usize>(&self, name: &str, wanted: [usize; N]) -> Result<NdTensor<f32, N>> {
-        let refuse = |fault: String| Error::new(format!("the tensor `{name}` {fault}"));
-        let tensor = self.0.tensor(name).map_err(|_| refuse("is missing from the weights".to_owned()))?;
-        if tensor.dtype() != Dtype::F32 {
-            let error = refuse(format!("holds {:?} values", tensor.dtype()));
-            return Err(error.remedy("save the weights as 32-bit floats"));
-        }
+        let tensor = self.0.tensor(name).map_err(|_| NetworkError::MissingTensor { name: name.into() })?;
+        let found = format!("{:?}", tensor.dtype());
+        (tensor.dtype() == Dtype::F32).ok_or(NetworkError::NotFloats { name: name.into(), found })?;
         let fits = |shape: &[usize; N]| {
             shape.iter().zip(wanted).all(|(&length, wanted)| length > 0 && [ANY, length].contains(&wanted))
         };
         let shape = tensor.shape().try_into().ok().filter(fits);
-        let shape =
-            shape.ok_or_else(|| refuse(format!("has the shape {:?}, which does not fit", tensor.shape())))?;
+        let shape = shape.ok_or_else(|| NetworkError::Misfit { name: name.into() })?;
         let values = tensor.data().as_chunks().0.iter().map(|&word| f32::from_le_bytes(word));
         Ok(NdTensor::from_data(shape, values.collect::<Vec<_>>()))
     }

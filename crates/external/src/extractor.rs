@@ -4,7 +4,8 @@ use ndarray::{Array2, Array4};
 use ocellus_artifact::{pack, unpack};
 use ocellus_core::{Extractor, ExtractorKind, Params, Part, Picture, Result, Shape};
 
-use crate::{Commands, NAME, Program, VERSION};
+use crate::program::Program;
+use crate::{Commands, NAME, VERSION};
 
 struct Outside {
     program: Program,

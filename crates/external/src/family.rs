@@ -5,7 +5,8 @@ use ocellus_artifact::{pack, unpack};
 use ocellus_core::{Family, Model, Params, Part, Result, Scores, Training};
 use serde::{Deserialize, Serialize};
 
-use crate::{Commands, NAME, Program, VERSION};
+use crate::program::Program;
+use crate::{Commands, NAME, VERSION};
 
 /// Scores are logarithms, and have to be finite.
 const LEAST_PROBABILITY: f32 = 1e-12;
@@ -29,10 +30,8 @@ impl Family for Commands {
         let program = self.program(params)?;
         let call = program.call()?;
         call.write_array("x.npy", &train.rows)?;
-        call.write_array(
-            "y.npy",
-            &train.labels.iter().map(|label| i64::from(label.0)).collect::<Array1<_>>(),
-        )?;
+        let labels: Array1<_> = train.labels.iter().map(|label| i64::from(label.0)).collect();
+        call.write_array("y.npy", &labels)?;
         call.write_array("weights.npy", &ArrayView1::from(train.weights))?;
         let task = serde_json::json!({ "classes": train.classes, "seed": train.seed });
         call.write("task.json", task.to_string().as_bytes())?;

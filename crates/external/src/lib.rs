@@ -8,7 +8,8 @@ mod program;
 
 use std::path::{Path, PathBuf};
 
-use ocellus_core::{Component, Digest, Error, Params, Registry, Result};
+use ocellus_core::{Component, Digest, LearningError, Params, Registry, Result};
+
 use program::Program;
 
 const NAME: &str = "command";
@@ -28,10 +29,7 @@ struct Commands {
 
 impl Commands {
     fn program(&self, settings: &Params) -> Result<Program> {
-        let folder = self.folder.as_ref().ok_or_else(|| {
-            Error::new("this model needs an outside command, and only a pipeline file may start one")
-                .remedy("use it through its pipeline: `ocellus run PIPELINE --only MODEL --predict PATH…`")
-        })?;
+        let folder = self.folder.as_ref().ok_or(LearningError::CommandRefused)?;
         Program::new(settings, folder)
     }
 }

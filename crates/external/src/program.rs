@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 
 use ndarray::Array2;
 use ndarray_npy::{ReadNpyError, WriteNpyExt, read_npy, write_npy};
-use ocellus_core::{At, Digest, Error, Params, Result};
+use ocellus_core::{At, Digest, Error, LearningError, Params, Result};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -75,28 +75,18 @@ impl Call<'_> {
         let Program { settings: Settings { run, .. }, folder } = self.program;
         let local = std::path::absolute(folder.join(&run[0])).ok().filter(|path| path.is_file());
         let mut command = Command::new(local.unwrap_or_else(|| run[0].clone().into()));
-        command
-            .args(&run[1..])
-            .arg(action)
-            .arg(self.exchange.path())
-            .current_dir(folder)
-            .stdin(Stdio::null());
-        let output = command.output().map_err(|error| {
-            self.failure(format!("cannot be started: {error}"))
-                .remedy("install the program, or correct `run`")
-        })?;
-        if output.status.success() {
-            return Ok(());
-        }
-        Err(self.failure(format!(
-            "failed ({}):\n{}",
-            output.status,
-            String::from_utf8_lossy(&output.stderr).trim_end()
-        )))
+        command.args(&run[1..]).arg(action).arg(self.exchange.path());
+        command.current_dir(folder).stdin(Stdio::null());
+        let unstarted = |detail| LearningError::CommandNotStarted { command: run.join(" "), detail };
+        let output = command.output().map_err(|error| unstarted(error.to_string()))?;
+        let (status, stderr) =
+            (output.status.to_string(), String::from_utf8_lossy_owned(output.stderr).trim_end().into());
+        let failed = LearningError::CommandFailed { command: run.join(" "), status, stderr };
+        Ok(output.status.success().ok_or(failed)?)
     }
 
     pub fn read(&self, name: &str) -> Result<Vec<u8>> {
-        fs::read(self.path(name)).map_err(|error| self.failure(format!("left no readable `{name}`: {error}")))
+        fs::read(self.path(name)).map_err(|error| self.unusable(name, error.to_string(), "that file".into()))
     }
 
     /// A table of finite numbers with `rows` rows and, if given, `columns` columns.
@@ -116,16 +106,15 @@ impl Call<'_> {
             Ok(table) if !table.iter().all(|value| value.is_finite()) => "it holds NaN or infinity".into(),
             Ok(table) => return Ok(table.as_standard_layout().into_owned()),
         };
-        Err(self
-            .failure(format!("left no usable `{name}`: {fault}"))
-            .remedy(format!("have it save {expected} finite numbers as float32 or float64")))
+        Err(self.unusable(name, fault, format!("{expected} finite numbers as float32 or float64")))
     }
 
     fn path(&self, name: &str) -> PathBuf {
         self.exchange.path().join(name)
     }
 
-    fn failure(&self, what: String) -> Error {
-        Error::new(format!("the command `{}` {what}", self.program.settings.run.join(" ")))
+    fn unusable(&self, file: &str, detail: String, wanted: String) -> Error {
+        let command = self.program.settings.run.join(" ");
+        LearningError::CommandOutput { command, file: file.into(), detail, wanted }.into()
     }
 }

@@ -4,10 +4,10 @@
 //! patch to the atom of its greatest |d · z|, and moves that atom by (d · z) z.
 
 use ndarray::{Array1, Array2, ArrayView2, Axis};
+use ocellus_artifact::stored;
 use ocellus_core::Result;
 use ocellus_math::product;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use crate::decompose::eigen;
 use crate::planar::flat_mut;
@@ -18,11 +18,11 @@ const ROUNDS: usize = 8;
 const WHITENING_FLOOR: f32 = 0.1;
 
 /// The response to a patch x is `filters · x + offsets`; over the training patches its variance is 1.
-#[derive(Serialize, Deserialize)]
 pub struct Atoms {
     pub filters: Array2<f32>,
     pub offsets: Array1<f32>,
 }
+stored! { Atoms { filters: Array2<f32>, offsets: Array1<f32> } }
 
 impl Atoms {
     /// `patches` are rows in random order, and at least `count` in number.

@@ -7,11 +7,13 @@ use std::f32::consts::PI;
 use std::ops::Range;
 
 use ndarray::{Array3, ArrayViewMut2, ArrayViewMut3, Axis, s};
+use ocellus_artifact::stored;
 use ocellus_core::{Error, Picture, Result, Shape};
-use ocellus_math::simd::{f32x16, prelude::*};
+use ocellus_math::simd::f32x16;
+use ocellus_math::simd::prelude::*;
 use rayon::prelude::*;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use crate::blur::{blur, blur_inside, halve};
 use crate::gradient::{Gradient, Planes, cell_sums};
@@ -22,7 +24,7 @@ const STRIP_PIXELS: usize = 1 << 12;
 const LEAST_STRIP_ROWS: usize = 16;
 
 /// Colour, gradient magnitude and gradient by orientation, averaged over square cells.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ChannelSettings {
     /// The side of a cell, in pixels.
@@ -43,6 +45,10 @@ pub struct ChannelSettings {
     /// Added to that mean, so that noise in flat parts stays small. White is 1.
     pub contrast_floor: f64,
 }
+stored! { only ChannelSettings {
+    shrink: usize, soft_cells: bool, orientations: usize, signed: bool, blur_pixels: bool, blur_cells: bool,
+    contrast_radius: usize, contrast_floor: f64,
+} }
 
 impl Default for ChannelSettings {
     fn default() -> Self {

@@ -2,20 +2,15 @@
 
 use faer::{Mat, Side};
 use ndarray::{Array2, ArrayView2};
-use ocellus_core::{Error, Result};
+use ocellus_core::{LearningError, Result};
 
 /// The eigenvalues of a symmetric matrix, the greatest first, and its eigenvectors as columns.
 pub fn eigen(matrix: ArrayView2<f32>) -> Result<(Vec<f32>, Array2<f32>)> {
-    let found = widen(matrix).self_adjoint_eigen(Side::Lower).map_err(|_| {
-        Error::new("the features' covariance cannot be decomposed")
-            .remedy("put `standardize` before this step")
-    })?;
+    let found = widen(matrix).self_adjoint_eigen(Side::Lower).map_err(|_| LearningError::NoDecomposition)?;
     let size = matrix.nrows();
     let values = (0..size).rev().map(|index| found.S()[index] as f32).collect();
-    Ok((
-        values,
-        Array2::from_shape_fn((size, size), |(row, column)| found.U()[(row, size - 1 - column)] as f32),
-    ))
+    let entry = |(row, column): (usize, usize)| found.U()[(row, size - 1 - column)] as f32;
+    Ok((values, Array2::from_shape_fn((size, size), entry)))
 }
 
 /// Orthonormal columns that span those of a matrix, which is no wider than it is tall.

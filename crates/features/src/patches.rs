@@ -3,8 +3,10 @@
 use std::ops::Range;
 
 use ndarray::{Array3, Axis};
+use ocellus_artifact::stored;
 use ocellus_core::{Error, Picture, Result, Shape};
-use ocellus_math::simd::{f32x16, prelude::*};
+use ocellus_math::simd::f32x16;
+use ocellus_math::simd::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -15,7 +17,7 @@ use crate::planar::{Edge, LANES, WHITE, interleaved, padded};
 const MOST_VALUES: usize = 512;
 
 /// Which patches are taken from a picture.
-#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct PatchSettings {
     /// What a cell holds.
@@ -31,6 +33,9 @@ pub struct PatchSettings {
     /// A patch whose values deviate by less than this is not raised to full contrast. White is 1.
     pub contrast_floor: f64,
 }
+stored! { only PatchSettings {
+    of: Content, cell: usize, side: usize, stride: usize, orientations: usize, contrast_floor: f64,
+} }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -54,11 +59,8 @@ impl PatchSettings {
         }
         Error::require((2..=64).contains(&self.orientations), "orientations", "from 2 to 64")?;
         let is_small = (2..=MOST_VALUES).contains(&self.side) && self.values(3) <= MOST_VALUES;
-        Error::require(
-            is_small,
-            "side",
-            &format!("at least 2, and give a patch at most {MOST_VALUES} values"),
-        )?;
+        let wanted = format!("at least 2, and give a patch at most {MOST_VALUES} values");
+        Error::require(is_small, "side", &wanted)?;
         Error::require((1e-6..=1.0).contains(&self.contrast_floor), "contrast_floor", "from 1e-6 to 1")
     }
 
@@ -102,14 +104,8 @@ impl Patches {
         };
         let places = |cells: usize| (cells - settings.side) / settings.stride + 1;
         let (down, across) = (places(colours.dim().1), places(colours.dim().2));
-        Self {
-            settings,
-            cells,
-            channels: settings.values(count) / settings.side.pow(2),
-            colours,
-            down,
-            across,
-        }
+        let channels = settings.values(count) / settings.side.pow(2);
+        Self { settings, cells, channels, colours, down, across }
     }
 
     /// Writes the patches of row `y` at `columns` to the starts of `rows`, whose other values become zeros.
@@ -147,7 +143,7 @@ impl Patches {
     #[inline(always)]
     fn normalize<S: Simd>(&self, simd: S, patch: &[f32], kept: &[f32], row: &mut [f32]) {
         let length = (self.settings.side.pow(2) * self.channels) as f32;
-        let vectors = || patch.chunks_exact(LANES).zip(kept.chunks_exact(LANES));
+        let vectors = || patch.as_chunks::<LANES>().0.iter().zip(kept.as_chunks::<LANES>().0);
         let (mut sums, mut squares) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, 0.0));
         for (values, kept) in vectors() {
             let values = f32x16::from_slice(simd, values) * f32x16::from_slice(simd, kept);
@@ -156,7 +152,7 @@ impl Patches {
         let mean = sums.reduce_sum() / length;
         let deviations = (squares.reduce_sum() - mean * mean * length).max(0.0);
         let factor = (deviations + length * self.settings.contrast_floor.powi(2) as f32).sqrt().recip();
-        for ((values, kept), row) in vectors().zip(row.chunks_exact_mut(LANES)) {
+        for ((values, kept), row) in vectors().zip(row.as_chunks_mut::<LANES>().0) {
             ((f32x16::from_slice(simd, values) - mean) * factor * f32x16::from_slice(simd, kept))
                 .store_slice(row);
         }

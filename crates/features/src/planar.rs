@@ -91,10 +91,8 @@ pub fn brightness(picture: &Picture) -> Array2<f32> {
         return planes.remove_axis(Axis(0));
     }
     let mut gray = Array2::zeros((picture.shape.height, picture.shape.width));
-    planes
-        .outer_iter()
-        .zip([0.299, 0.587, 0.114])
-        .for_each(|(plane, weight)| gray.scaled_add(weight, &plane));
+    let weighted = planes.outer_iter().zip([0.299, 0.587, 0.114]);
+    weighted.for_each(|(plane, weight)| gray.scaled_add(weight, &plane));
     gray
 }
 

@@ -2,18 +2,18 @@
 
 use std::marker::PhantomData;
 
+use ocellus_artifact::Migration;
 use ocellus_core::{Component, Params, Result};
 use schemars::{JsonSchema, Schema, schema_for};
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
-/// The version of every step's encoding in a model file.
-pub const ENCODING: u32 = 1;
-
-/// A step of a feature set, ready for use. It is plain data, and is saved as it stands.
-pub trait Step: Serialize + DeserializeOwned + Send + Sync + 'static {
+/// A step of a feature set, ready for use. It is plain data.
+pub trait Step: Sized + Send + Sync + 'static {
     const NAME: &'static str;
     const MAIN_SETTING: Option<&'static str> = None;
+    /// From each earlier version of its part to the next.
+    const MIGRATIONS: &[Migration] = &[];
     type Settings: DeserializeOwned + JsonSchema;
 
     fn check(_settings: &Self::Settings) -> Result<()> {

@@ -7,18 +7,18 @@
 
 use ocellus_core::{Training, random};
 use ocellus_tree::{
-    Binned, Ensemble, Fitted, Grown, Growth, Importances, Leaves, Member, Node, Target, grow,
+    Binned, Ensemble, Grown, Growth, Importances, Leaves, Member, Node, Target, TreeModel, grow,
 };
 use rand::RngExt;
 use rayon::prelude::*;
 
-use crate::model::ForestModel;
+use crate::model::KIND;
 use crate::params::{ForestParams, Limits};
 
 /// Trees are grown this many per thread at a time, so that only so many are held in their bulky form.
 const BATCH_PER_THREAD: usize = 16;
 
-pub fn fit(params: &ForestParams, train: &Training) -> ForestModel {
+pub fn fit(params: &ForestParams, train: &Training) -> TreeModel {
     let binned = Binned::new(train.rows, params.max_bin);
     let (mut members, mut importances) = (Vec::new(), Importances::new(binned.features()));
     let grow = |index| Plot::new(params, train, &binned, index).grow(params.limits(binned.rows()));
@@ -27,7 +27,7 @@ pub fn fit(params: &ForestParams, train: &Training) -> ForestModel {
         members.push(member(&grown));
     }
     let ensemble = Ensemble { features: binned.features(), start: no_votes(train), members };
-    ForestModel(Fitted { ensemble, importances: importances.by_total_gain() })
+    TreeModel { kind: KIND, ensemble, importances: importances.by_total_gain() }
 }
 
 /// The `work` of each tree, done on all threads and given in order.
@@ -71,11 +71,8 @@ impl<'a> Plot<'a> {
     pub fn grow(&mut self, Limits { max_depth, min_split, min_leaf }: Limits) -> Grown {
         self.target.set_min_leaf(min_leaf);
         let Self { features_per_node, seed, .. } = *self;
-        grow(
-            self.binned,
-            &self.target,
-            &Growth { max_depth, min_split, features: &self.features, features_per_node, seed },
-        )
+        let growth = Growth { max_depth, min_split, features: &self.features, features_per_node, seed };
+        grow(self.binned, &self.target, &growth)
     }
 }
 

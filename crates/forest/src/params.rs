@@ -24,6 +24,7 @@ pub struct ForestParams {
     pub bootstrap: bool,
     /// How many rows each tree draws, as a share of all rows.
     #[serde(alias = "max_samples")]
+    #[schemars(extend("alias" = "max_samples"))]
     pub subsample: f64,
     /// The most bins per feature.
     pub max_bin: usize,
@@ -80,24 +81,17 @@ impl ForestParams {
         Error::require(read.max_depth != Some(0), "max_depth", "at least 1")?;
         require_rows(read.min_samples_split, "min_samples_split")?;
         require_rows(read.min_samples_leaf, "min_samples_leaf")?;
-        Error::require(
-            read.max_features.is_sound(),
-            "max_features",
-            "a count from 1, or a share above 0 and at most 1.0",
-        )?;
+        let wanted = "a count from 1, or a share above 0 and at most 1.0";
+        Error::require(read.max_features.is_sound(), "max_features", wanted)?;
         Error::require(read.subsample > 0.0 && read.subsample <= 1.0, "subsample", "above 0 and at most 1")?;
         check_max_bin(read.max_bin)?;
         Ok(read)
     }
 
     pub fn demand(&self, size: ProblemSize) -> Demand {
-        Demand {
-            max_bin: self.max_bin,
-            planes: size.classes,
-            max_depth: self.limits(size.rows).max_depth,
-            draws_features: self.max_features.out_of(size.features) < size.features,
-            trees: self.trees,
-        }
+        let (Self { max_bin, trees, .. }, max_depth) = (self, self.limits(size.rows).max_depth);
+        let draws_features = self.max_features.out_of(size.features) < size.features;
+        Demand { max_bin: *max_bin, planes: size.classes, max_depth, draws_features, trees: *trees }
     }
 
     /// The limits for so many training `rows`.
@@ -107,11 +101,8 @@ impl ForestParams {
                 .clamp(1, rows + 1)
         };
         let min_leaf = count(self.min_samples_leaf);
-        Limits {
-            max_depth: self.max_depth.unwrap_or(usize::MAX),
-            min_split: count(self.min_samples_split).max(2 * min_leaf),
-            min_leaf,
-        }
+        let min_split = count(self.min_samples_split).max(2 * min_leaf);
+        Limits { max_depth: self.max_depth.unwrap_or(usize::MAX), min_split, min_leaf }
     }
 }
 

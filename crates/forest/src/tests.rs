@@ -2,12 +2,12 @@ use ndarray::Array2;
 use ocellus_core::{ClassId, Family, Fold, Params, Training, params, random};
 use rand::RngExt;
 
-use crate::Forest;
+use crate::FOREST;
 use crate::params::ForestParams;
 
 #[test]
 fn conforms() {
-    ocellus_conformance::check(&Forest);
+    ocellus_conformance::check(&FOREST);
 }
 
 #[test]
@@ -28,14 +28,14 @@ fn a_sweep_gives_exactly_what_separate_fits_do() {
         }
     };
     let candidates: Vec<_> = (0..100).map(draw).collect();
-    let (shared, mut scored) = (Forest.share(&candidates, &fold).unwrap(), 0);
+    let (shared, mut scored) = (FOREST.share(&candidates, &fold).unwrap(), 0);
     let mut sink = |index: usize, scores| {
-        assert_eq!(Ok(scores), Forest.fit(&candidates[index], &train).unwrap().scores(fold.held_out));
+        assert_eq!(Ok(scores), FOREST.fit(&candidates[index], &train).unwrap().scores(fold.held_out));
         scored += 1;
     };
-    Forest.sweep(&candidates, &fold, &shared, &mut sink).unwrap();
+    FOREST.sweep(&candidates, &fold, &shared, &mut sink).unwrap();
     assert_eq!(scored, 100);
-    assert_eq!(Forest.groups(&candidates).len(), 8);
+    assert_eq!(FOREST.groups(&candidates).len(), 8);
 }
 
 #[test]

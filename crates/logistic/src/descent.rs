@@ -23,11 +23,8 @@ const CLIP: f64 = 1e-10;
 
 /// The function after the last step, and the cost before each step.
 pub fn descend(rows: ArrayView2<f32>, loss: &Loss, settings: &Settings) -> (Linear, Vec<f64>) {
-    let rule = Rule {
-        rate: settings.learning_rate(),
-        per_row: 1.0 / rows.nrows() as f64,
-        penalty: settings.penalty(),
-    };
+    let per_row = 1.0 / rows.nrows() as f64;
+    let rule = Rule { rate: settings.learning_rate(), per_row, penalty: settings.penalty() };
     let run = if Pixels::can_hold(rows) { run::<Pixels> } else { run::<Values> };
     run(rows, &loss.clipped(CLIP), rule, settings.iterations())
 }

@@ -46,15 +46,9 @@ impl<'a> Fitter<'a> {
         if !linear.weights.iter().chain(&linear.bias).all(|value| value.is_finite()) {
             return Err(overflow());
         }
-        Ok(Regression {
-            classes: self.classes,
-            features: rows.ncols(),
-            outputs: loss.classes.clone(),
-            reference: loss.reference,
-            weights: Floats(linear.weights.iter().copied().collect()),
-            bias: linear.bias.to_vec(),
-            costs,
-        })
+        let (outputs, reference, features) = (loss.classes.clone(), loss.reference, rows.ncols());
+        let (weights, bias) = (Floats(linear.weights.iter().copied().collect()), linear.bias.to_vec());
+        Ok(Regression { classes: self.classes, features, outputs, reference, weights, bias, costs })
     }
 
     fn minimise(&mut self, settings: &Settings) -> Result<Linear> {

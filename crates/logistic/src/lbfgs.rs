@@ -57,16 +57,10 @@ impl<'a> Lbfgs<'a> {
         let rows: CowArray<_, _> = span.as_ref().map_or(rows.into(), |span| span.coordinates().into());
         let mean = mean(rows.view());
         let margins = Array2::zeros((loss.outputs(), rows.nrows()));
-        Ok(Self {
-            whitening: Whitening::new(rows.view(), mean.view()),
-            point: Array2::zeros((loss.outputs(), rows.ncols() + 1)),
-            evaluation: loss.evaluate(margins.view()),
-            rows,
-            span,
-            loss,
-            mean,
-            margins,
-        })
+        let (whitening, evaluation) =
+            (Whitening::new(rows.view(), mean.view()), loss.evaluate(margins.view()));
+        let point = Array2::zeros((loss.outputs(), rows.ncols() + 1));
+        Ok(Self { whitening, point, evaluation, rows, span, loss, mean, margins })
     }
 
     pub fn minimise(&mut self, l2: f64, tolerance: f64) -> Result<Linear> {
@@ -105,10 +99,8 @@ impl<'a> Lbfgs<'a> {
         gradient.column_mut(self.mean.len()).assign(&totals);
         let mut weights = gradient.slice_mut(s![.., ..-1]);
         weights += &backward(slopes.view(), self.rows.view());
-        weights
-            .outer_iter_mut()
-            .zip(totals)
-            .for_each(|(mut weights, total)| weights.scaled_add(-total, &self.mean));
+        let outputs = weights.outer_iter_mut().zip(totals);
+        outputs.for_each(|(mut weights, total)| weights.scaled_add(-total, &self.mean));
         gradient
     }
 

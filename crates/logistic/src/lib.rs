@@ -27,9 +27,8 @@ use ocellus_core::{
     Component, Family, Fold, Model, Params, Part, ProblemSize, Result, Shared, Sink, Training, params,
 };
 
+use crate::model::NAME;
 use crate::params::Settings;
-
-const NAME: &str = "logistic";
 
 /// The `logistic` family.
 #[derive(Clone, Copy, Debug, Default)]

@@ -26,10 +26,8 @@ pub fn forward(weights: ArrayView2<f32>, rows: ArrayView2<f32>) -> Array2<f32> {
     let part = part_size(rows.nrows(), rows.ncols());
     let mut results = vec![0.0; rows.nrows()];
     let rows = row_slices(rows.view());
-    results
-        .par_chunks_mut(part)
-        .zip(rows.par_chunks(part))
-        .for_each(|(results, rows)| dots(results, rows, &weights));
+    let parts = results.par_chunks_mut(part).zip(rows.par_chunks(part));
+    parts.for_each(|(results, rows)| dots(results, rows, &weights));
     Array1::from(results).insert_axis(Axis(0))
 }
 

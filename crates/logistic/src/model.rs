@@ -1,18 +1,16 @@
 //! A fitted regression and its scoring.
 
 use ndarray::ArrayView2;
-use ocellus_artifact::{Floats, pack, unpack};
-use ocellus_core::{Error, Explanation, Model, Part, Result, Scores};
-use serde::{Deserialize, Serialize};
+use ocellus_artifact::{Floats, pack, stored, unpack};
+use ocellus_core::{Error, Explanation, LearningError, Model, Part, Result, Scores};
 
-use crate::NAME;
 use crate::linear::forward;
 
+pub const NAME: &str = "logistic";
 const VERSION: u32 = 1;
 /// How far below the best class a class without training rows is scored.
 const ABSENT: f32 = 30.0;
 
-#[derive(Serialize, Deserialize)]
 pub struct Regression {
     pub classes: usize,
     pub features: usize,
@@ -26,6 +24,10 @@ pub struct Regression {
     /// The objective before each step of `descent`.
     pub costs: Vec<f64>,
 }
+stored! { Regression {
+    classes: usize, features: usize, outputs: Vec<usize>, reference: Option<usize>, weights: Floats,
+    bias: Vec<f32>, costs: Vec<f64>,
+} }
 
 impl Regression {
     pub fn load(part: &Part) -> Result<Self> {
@@ -33,9 +35,7 @@ impl Regression {
         let is_whole = model.outputs.len().checked_mul(model.features) == Some(model.weights.0.len())
             && model.bias.len() == model.outputs.len()
             && model.outputs.iter().chain(&model.reference).all(|&class| class < model.classes);
-        let damaged =
-            || Error::new("the regression's tables do not fit together").remedy("train the model again");
-        is_whole.then_some(model).ok_or_else(damaged)
+        is_whole.then_some(model).ok_or_else(|| part.damaged())
     }
 
     fn weights(&self) -> ArrayView2<'_, f32> {
@@ -46,23 +46,16 @@ impl Regression {
     /// The weights of each class, or of two classes only the second's.
     fn maps(&self) -> Vec<Vec<f32>> {
         let mut maps = vec![vec![0.0; self.features]; self.classes];
-        self.outputs
-            .iter()
-            .zip(self.weights().rows())
-            .for_each(|(&class, weights)| maps[class] = weights.to_vec());
+        let rows = self.outputs.iter().zip(self.weights().into_outer_iter());
+        rows.for_each(|(&class, weights)| maps[class] = weights.to_vec());
         maps.split_off(usize::from(self.classes == 2))
     }
 }
 
 impl Model for Regression {
     fn scores(&self, rows: ArrayView2<f32>) -> Result<Scores> {
-        if rows.ncols() != self.features {
-            return Err(Error::new(format!(
-                "the regression takes {} features, not {}",
-                self.features,
-                rows.ncols()
-            )));
-        }
+        (rows.ncols() == self.features)
+            .ok_or(LearningError::OtherFeatures { found: rows.ncols(), wanted: self.features })?;
         let margins = forward(self.weights(), rows);
         let mut scores = Scores::zeros((rows.nrows(), self.classes));
         for (mut scores, margins) in scores.rows_mut().into_iter().zip(margins.columns()) {
@@ -93,6 +86,5 @@ impl Model for Regression {
 }
 
 pub fn overflow() -> Error {
-    Error::new("the regression's numbers overflow")
-        .remedy("scale the features with `min_max`, or lower `learning_rate`")
+    LearningError::Overflow { what: "regression".into(), settings: "`learning_rate`" }.into()
 }

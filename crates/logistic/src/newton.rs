@@ -34,16 +34,9 @@ pub struct Newton<'a> {
 impl<'a> Newton<'a> {
     pub fn new(rows: ArrayView2<'a, f32>, loss: &'a Loss) -> Self {
         let margins = Array2::zeros((loss.outputs(), rows.nrows()));
-        Self {
-            rows,
-            loss,
-            mean: mean(rows),
-            columns: (0..rows.ncols()).map(|_| None).collect(),
-            weights: Array2::zeros((loss.outputs(), rows.ncols())),
-            bias: Array1::zeros(loss.outputs()),
-            evaluation: loss.evaluate(margins.view()),
-            margins,
-        }
+        let (weights, bias) = (Array2::zeros((loss.outputs(), rows.ncols())), Array1::zeros(loss.outputs()));
+        let (columns, evaluation) = (Vec::from_fn(rows.ncols(), |_| None), loss.evaluate(margins.view()));
+        Self { rows, loss, mean: mean(rows), columns, weights, bias, evaluation, margins }
     }
 
     pub fn minimise(&mut self, penalty: Penalty, tolerance: f64) -> Linear {
@@ -62,7 +55,7 @@ impl<'a> Newton<'a> {
     fn step(&mut self, penalty: Penalty) -> f64 {
         let slopes = self.loss.slopes(&self.evaluation);
         let sets = self.working_sets(&slopes, penalty.l1);
-        self.gather(sets.iter().flatten().copied());
+        self.collect_columns(sets.iter().flatten().copied());
         let coordinates = sets.iter().zip(self.weights.outer_iter()).map(|(set, weights)| {
             set.iter()
                 .filter_map(|&feature| Some((self.columns[feature].as_deref()?, weights[feature])))
@@ -102,17 +95,15 @@ impl<'a> Newton<'a> {
         outputs.map(|(weights, gradient)| working_set(weights, gradient, l1)).collect()
     }
 
-    fn gather(&mut self, features: impl Iterator<Item = usize>) {
+    fn collect_columns(&mut self, features: impl Iterator<Item = usize>) {
         let missing =
             features.filter(|&feature| self.columns[feature].is_none()).sorted().dedup().collect_vec();
         // Neighbouring features share cache lines, so several are read in one pass.
         for features in missing.chunks(32) {
             let mut columns = features.iter().map(|_| Aligned::filled(self.rows.nrows(), 0.0)).collect_vec();
             for (at, row) in self.rows.outer_iter().enumerate() {
-                columns
-                    .iter_mut()
-                    .zip(features)
-                    .for_each(|(column, &feature)| column[at] = row[feature] - self.mean[feature]);
+                let wanted = columns.iter_mut().zip(features);
+                wanted.for_each(|(column, &feature)| column[at] = row[feature] - self.mean[feature]);
             }
             features.iter().zip(columns).for_each(|(&feature, column)| self.columns[feature] = Some(column));
         }

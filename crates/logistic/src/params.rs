@@ -37,11 +37,8 @@ impl Settings {
         Error::require((0.0..=1e20).contains(&l1), "l1", "0 or more (up to 1e20)")?;
         Error::require((0.0..=1e20).contains(&l2), "l2", "0 or more (up to 1e20)")?;
         Error::require(settings.learning_rate() > 0.0, "learning_rate", "above 0")?;
-        Error::require(
-            (1..=10_000_000).contains(&settings.iterations()),
-            "iterations",
-            "from 1 to 10,000,000",
-        )?;
+        let ends = (1..=10_000_000).contains(&settings.iterations());
+        Error::require(ends, "iterations", "from 1 to 10,000,000")?;
         if settings.solver == Solver::Auto {
             let wanted = "left out unless `solver = \"descent\"`";
             Error::require(settings.learning_rate.is_none(), "learning_rate", wanted)?;

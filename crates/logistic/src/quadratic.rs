@@ -68,11 +68,8 @@ pub fn minimise(
         }
     }
     let moves = |output: &Output| output.coordinates.iter().map(|it| [it.start, it.weight]).collect();
-    Step {
-        moves: outputs.iter().map(moves).collect(),
-        bias: outputs.iter().map(|output| output.bias).collect(),
-        margins,
-    }
+    let bias = outputs.iter().map(|output| output.bias).collect();
+    Step { moves: outputs.iter().map(moves).collect(), bias, margins }
 }
 
 /// The model as one output sees it.

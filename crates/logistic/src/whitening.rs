@@ -59,11 +59,8 @@ impl Whitening {
         if !(self.ridge / STALE..=self.ridge * STALE).contains(&ridge) {
             self.ridge = ridge;
             self.factors.clear();
-            self.factors = self
-                .scatters
-                .iter()
-                .map(|scatter| factorise(scatter, ridge as f32))
-                .collect::<Result<_>>()?;
+            let factors = self.scatters.iter().map(|scatter| factorise(scatter, ridge as f32));
+            self.factors = factors.collect::<Result<_>>()?;
         }
         Ok(())
     }

@@ -19,7 +19,7 @@ pub use product::product;
 pub use vector::{Aligned, add_scaled, dot, exp_scaled};
 
 /// Runs an expression with the processor's widest instruction set: `vectorized!(simd => kernel(simd, x))`.
-/// The kernel must be `#[inline(always)]` or carry `fearless_simd_macros::simd`.
+/// The kernel must be `#[inline(always)]`.
 #[macro_export]
 macro_rules! vectorized {
     ($simd:pat => $body:expr) => {

@@ -1,73 +1,62 @@
 //! Trains image classifiers and object detectors from your own pictures, on a CPU, in seconds.
 //!
-//! Using a model takes its file and nothing else:
+//! [`train()`] does what `ocellus train` does, and using a model takes its file and nothing else:
 //!
 //! ```
 //! # let folder = tempfile::tempdir()?;
 //! # std::env::set_current_dir(&folder)?;
 //! # ocellus::sample::write(".".as_ref())?;
-//! # let options = ocellus::Options { only: vec!["svm".into()], ..Default::default() };
-//! # ocellus::open("pipeline.toml", ocellus::registry(), options)?.run()?;
-//! let model = ocellus::load("runs/sample/models/svm.ocellus")?;
-//! let photo = image::open("sample/astronaut.png")?;
-//! let prediction = model.predict(&photo.crop_imm(44, 18, 25, 25))?;
-//! println!("{} ({:.2})", prediction.label, prediction.score);
+//! # ocellus::image::open("sample/astronaut.png")?.crop_imm(44, 18, 25, 25).save("portrait.png")?;
+//! let options = ocellus::TrainOptions { effort: ocellus::Effort::Quick, ..Default::default() };
+//! let trained = ocellus::train("sample/faces.zip", &options)?;
+//! assert!(trained.assessment.score() > Some(0.9));
+//! trained.model.save("faces.ocellus")?;
+//!
+//! let prediction = ocellus::load("faces.ocellus")?.predict("portrait.png")?;
 //! assert_eq!(prediction.label, "face");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
 //! [`open`] runs pipelines, with families and extractors of your own if you add them to the [`registry`].
 
-mod registry;
 pub mod sample;
 
 use std::path::Path;
 
-pub use ocellus_classifier::{Classifier, ModelFile, Prediction};
 pub use ocellus_core::results::Results;
-pub use ocellus_core::{Error, Registry, Result};
-pub use ocellus_data::Detection;
-pub use ocellus_detect::{Detector, Sought};
+pub use ocellus_dataset::Grouping;
+pub use ocellus_metrics::{Advice, Goal};
 pub use ocellus_pipeline::{Options, Pipeline};
-pub use registry::registry;
+pub use ocellus_recipes::{DEFAULT_NETWORK, Data, Effort, TrainOptions};
+pub use ocellus_runtime::*;
+pub use ocellus_train::{Assessment, TaskResults};
 pub use {
     image, ndarray, ocellus_artifact as artifact, ocellus_conformance as conformance, ocellus_core as core,
-    ocellus_data as data, ocellus_svm as svm, schemars,
+    ocellus_runtime as runtime, ocellus_svm as svm, ocellus_train as train, schemars,
 };
 
-/// Reads a classifier from its model file.
-pub fn load(path: impl AsRef<Path>) -> Result<Classifier> {
-    load_with(path, registry())
+/// Pictures, data sets and box files.
+pub mod data {
+    pub use ocellus_core::Detection;
+    pub use {ocellus_annotations::*, ocellus_dataset::*, ocellus_picture::*};
 }
 
-/// Reads a classifier that may use families or extractors of your own.
-pub fn load_with(path: impl AsRef<Path>, registry: Registry) -> Result<Classifier> {
-    let file: ModelFile = artifact::read(path.as_ref())?;
-    let registry = ocellus_external::register(registry, None);
-    Classifier::load(&file.root, &registry).map_err(|error| error.at(path.as_ref().display()))
+/// A model with its assessment.
+pub type Trained = ocellus_recipes::Trained<Model>;
+
+/// Trains a classifier or a detector with nothing to tune. It writes no file unless the options name a folder.
+pub fn train(data: impl Into<Data>, options: &TrainOptions) -> Result<Trained> {
+    let ocellus_recipes::Trained { model, assessment, results, pipeline } =
+        ocellus_recipes::train(data.into(), options, registry())?;
+    Ok(Trained { model: Model::new(model, &registry())?, assessment, results, pipeline })
 }
 
-/// Reads a detector from its model file. A classifier of two classes serves as one too.
-///
-/// ```
-/// # let folder = tempfile::tempdir()?;
-/// # std::env::set_current_dir(&folder)?;
-/// # ocellus::sample::write(".".as_ref())?;
-/// # let options = ocellus::Options { only: vec!["svm".into()], ..Default::default() };
-/// # ocellus::open("pipeline.toml", ocellus::registry(), options)?.run()?;
-/// let detector = ocellus::load_detector("runs/sample/models/svm.ocellus")?;
-/// let photo = image::open("sample/astronaut.png")?;
-/// let found = detector.detect(&photo, ocellus::Sought::default())?;
-/// for ocellus::Detection { label, rect, score } in &found {
-///     println!("{label} at {}, {} ({score:.2})", rect.x, rect.y);
-/// }
-/// assert!(found.iter().any(|face| face.rect.contains((56.0, 30.0))));
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
-pub fn load_detector(path: impl AsRef<Path>) -> Result<Detector> {
-    let file: ModelFile = artifact::read(path.as_ref())?;
-    let registry = ocellus_external::register(registry(), None);
-    Detector::load(&file.root, &registry).map_err(|error| error.at(path.as_ref().display()))
+/// The families, extractors and transforms that come with Ocellus. Networks are downloaded when first named.
+pub fn registry() -> Registry {
+    let registry = ocellus_runtime::registry();
+    #[cfg(feature = "embedding")]
+    let registry = registry.with_extractor(ocellus_embedding::Embedding { fetch: Some(ocellus_hub::fetch) });
+    registry
 }
 
 /// Reads and checks a pipeline file. It may name whatever is in `registry`, and outside commands.

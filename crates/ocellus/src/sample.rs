@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use ocellus_core::{Error, Result};
+use ocellus_core::{FileError, Result};
 
 /// Each file's path and content.
 pub const FILES: [(&str, &[u8]); 5] = [
@@ -19,8 +19,7 @@ pub fn write(folder: &Path) -> Result<()> {
     for (name, content) in FILES {
         let path = folder.join(name);
         if path.exists() && fs::read(&path).ok().as_deref() != Some(content) {
-            return Err(Error::new(format!("{} exists already", path.display()))
-                .remedy("move it away, or start in an empty folder"));
+            return Err(FileError::Exists { path }.into());
         }
     }
     FILES

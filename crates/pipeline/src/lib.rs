@@ -1,24 +1,27 @@
 //! A pipeline file to a graph of stages, and its execution. This crate is given a registry, and names no
-//! family and no extractor.
+//! family and no extractor. The learning is `ocellus_train`'s.
 //!
-//! `file` reads and checks what the user wrote, `graph` derives the stages and their keys, `run` executes
-//! them through the store, `stages` says what each computes, and `study` holds the learning that they share.
+//! `file` reads and writes the TOML, `stages` declares each stage in the `graph` and says what it computes, a `run`
+//! takes it through the `store`, and `execute` puts the results in the run's folder.
 
-mod detection;
+mod changes;
+mod execute;
 mod file;
 mod graph;
+mod history;
+mod inputs;
 mod output;
 mod pipeline;
-mod progress;
 mod record;
 mod run;
 mod stages;
-mod study;
+mod store;
 mod tools;
 
-pub use file::schema;
-pub use output::Output;
+pub use execute::Outcome;
+pub use file::{PipelineFile, schema};
+pub use inputs::Inputs;
 pub use pipeline::{Options, Pipeline};
 pub use record::RunRecord;
-pub use study::default_budget;
+pub use store::{Freed, Store, collect_garbage};
 pub use tools::{Difference, Evaluation, Plan};

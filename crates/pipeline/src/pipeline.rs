@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
-use ocellus_core::{Error, Registry, Result, nearest, parse_value};
+use ocellus_core::{Error, Registry, Result, SettingError, parse_value};
+use ocellus_train::{DetectorPlan, FeatureSets, ModelPlan};
 use serde::{Deserialize, Serialize};
 
-use crate::file::{FeatureSet, ModelPlan, PipelineFile, Text, Variant, variants};
+use crate::file::{PipelineFile, Text};
 
 /// An experiment that is ready to run: every name in it exists and every setting makes sense.
 pub struct Pipeline {
@@ -15,8 +16,10 @@ pub struct Pipeline {
     pub(crate) file: PipelineFile,
     pub(crate) options: Options,
     pub(crate) registry: Registry,
-    pub(crate) feature_sets: IndexMap<String, Vec<Variant<FeatureSet>>>,
+    pub(crate) feature_sets: FeatureSets,
+    /// These two hold only what is to run.
     pub(crate) models: IndexMap<String, ModelPlan>,
+    pub(crate) detectors: IndexMap<String, DetectorPlan>,
 }
 
 /// What the command line adds to a pipeline file.
@@ -31,7 +34,7 @@ pub struct Options {
     /// Where the results go, in place of `runs/NAME`.
     pub out: Option<PathBuf>,
     pub store: PathBuf,
-    /// The bytes that a run may use, in place of [`default_budget`](crate::default_budget).
+    /// The bytes that a run may use, in place of [`default_budget`](ocellus_train::default_budget).
     pub memory: Option<usize>,
 }
 
@@ -52,8 +55,8 @@ impl Pipeline {
         let file =
             parse_value(&text.tables(&options.set)?).map_err(|error| text.locate(error, &options.set))?;
         let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        let (feature_sets, models) = Default::default();
-        let mut pipeline = Self { name, text, file, options, registry, feature_sets, models };
+        let (feature_sets, models, detectors) = Default::default();
+        let mut pipeline = Self { name, text, file, options, registry, feature_sets, models, detectors };
         pipeline.resolve().map_err(|error| pipeline.locate(error))?;
         Ok(pipeline)
     }
@@ -75,17 +78,15 @@ impl Pipeline {
         &self,
         keys: &[&str],
         written: &Path,
-        what: &str,
+        what: &'static str,
         url: Option<&str>,
     ) -> Result<PathBuf> {
         let path = self.path(written);
-        if path.exists() {
-            return Ok(path);
-        }
-        let download = url.map(|url| format!("get it from {url} and ")).unwrap_or_default();
-        let error = Error::new(format!("expected {what} at {}, but nothing is there", path.display()))
-            .remedy(format!("{download}put it there, or name the folder that holds it with --data-dir"));
-        Err(self.locate(keys.iter().rfold(error, |error, key| error.under(key))))
+        let missing =
+            || Error::from(SettingError::Missing { what, path: path.clone(), url: url.map(String::from) });
+        path.exists()
+            .ok_or_else(|| self.locate(keys.iter().rfold(missing(), |error, key| error.under(key))))?;
+        Ok(path)
     }
 
     /// Points an error about a setting at its line.
@@ -98,9 +99,21 @@ impl Pipeline {
         self.options.only.is_empty() || self.options.only.iter().any(|wanted| wanted == name)
     }
 
-    /// The detectors that are to run.
-    pub(crate) fn detectors(&self) -> impl Iterator<Item = &String> {
-        self.file.detectors.keys().filter(|name| self.wants(name))
+    /// The models and detectors that are to run.
+    pub(crate) fn tasks(&self) -> impl Iterator<Item = &String> {
+        self.models.keys().chain(self.detectors.keys())
+    }
+
+    /// What it takes to open this pipeline again from any folder.
+    pub(crate) fn invocation(&self) -> (PathBuf, Options) {
+        let absolute = |path: &Path| {
+            let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+            PathBuf::from(path.to_string_lossy().as_ref())
+        };
+        let (data_dir, store) =
+            (self.options.data_dir.as_deref().map(absolute), absolute(&self.options.store));
+        let options = Options { data_dir, store, out: Some(absolute(&self.out())), ..self.options.clone() };
+        (absolute(&self.text.path), options)
     }
 
     pub(crate) fn chooses(&self) -> bool {
@@ -112,39 +125,25 @@ impl Pipeline {
             self.name = check_name(name).map(|()| name.clone()).map_err(|error| error.under("name"))?;
         }
         self.check_tables()?;
-        let file = &self.file;
-        for (name, settings) in &file.features {
-            let prepare = ocellus_data::check_preparation(settings.prepare.as_deref().unwrap_or_default());
-            let place = |error: Error| error.under(name).under("features");
-            check_name(name).and(prepare.map_err(|error| error.under("prepare"))).map_err(place)?;
-            self.feature_sets.insert(name.clone(), variants(name, file, &self.registry)?);
-        }
+        let (file, registry) = (&self.file, &self.registry);
+        let prepare = file.data.as_ref().map_or(&[][..], |data| &data.prepare);
+        self.feature_sets = FeatureSets::new(&file.features, prepare, registry)?;
         for (name, settings) in &file.models {
-            let plan = check_name(name)
-                .and_then(|()| ModelPlan::new(settings, file, &self.feature_sets, &self.registry));
+            let plan = ModelPlan::new(settings, &self.feature_sets, registry, file.seed);
             self.models.insert(name.clone(), plan.map_err(|error| error.under(name).under("models"))?);
         }
         for (name, settings) in &file.detectors {
-            let unique = || {
-                Error::require(
-                    !file.models.contains_key(name),
-                    name,
-                    "the name of a model or of a detector, not of both",
-                )
-            };
-            let checked =
-                check_name(name).and_then(|()| settings.check(file, &self.feature_sets, &self.registry));
-            checked
-                .map_err(|error| error.under(name))
-                .and(unique())
-                .map_err(|error| error.under("detectors"))?;
+            // `[data].prepare` is meant for whole pictures, and would move a window's pixels from under its box.
+            let sets = FeatureSets::new(&file.features, &[], registry)?;
+            let plan = DetectorPlan::new(settings, &sets, registry, file.seed);
+            let plan = plan.map_err(|error| error.under(name).under("detectors"))?;
+            self.detectors.extend(self.wants(name).then(|| (name.clone(), plan)));
         }
         self.check_choice()?;
         let scanned =
             |model: &String| file.scans.iter().any(|(name, scan)| self.wants(name) && scan.model == *model);
-        let needed: Vec<bool> = self.models.keys().map(|name| self.wants(name) || scanned(name)).collect();
-        let mut needed = needed.into_iter();
-        self.models.retain(|_, _| needed.next() == Some(true));
+        let needed: Vec<_> = file.models.keys().filter(|name| self.wants(name) || scanned(name)).collect();
+        self.models.retain(|name, _| needed.contains(&name));
         Ok(())
     }
 
@@ -152,30 +151,33 @@ impl Pipeline {
         let file = &self.file;
         let runnable =
             || file.models.keys().chain(file.scans.keys()).chain(file.detectors.keys()).map(String::as_str);
-        if runnable().next().is_none() {
-            return Err(
-                Error::new("there is nothing to run").remedy("add a table [models.NAME] or [detectors.NAME]")
-            );
+        runnable().next().ok_or(SettingError::NothingToRun)?;
+        for name in &self.options.only {
+            Error::require_known("model, scan or detector", name, runnable())
+                .map_err(|error| error.at("--only"))?;
         }
-        self.options.only.iter().try_for_each(|name| {
-            check_known("model, scan or detector", name, runnable()).map_err(|e| e.at("--only"))
-        })?;
-        match &file.data {
-            Some(data) => data.check().map_err(|error| error.under("data"))?,
-            None if file.models.is_empty() => {}
-            None => {
-                return Err(
-                    Error::new("the models have no data").remedy("add a table [data] with a `source`")
-                );
-            }
+        (file.data.is_some() || file.models.is_empty()).ok_or(SettingError::NoData)?;
+        file.data.iter().try_for_each(|data| data.check().map_err(|error| error.under("data")))?;
+        let names = [
+            ("features", Vec::from_iter(file.features.keys())),
+            ("models", file.models.keys().collect()),
+            ("detectors", file.detectors.keys().collect()),
+        ];
+        for (table, names) in names {
+            names
+                .into_iter()
+                .try_for_each(|name| check_name(name).map_err(|error| error.under(name).under(table)))?;
+        }
+        for name in file.detectors.keys() {
+            let wanted = "the name of a model or of a detector, not of both";
+            Error::require(!file.models.contains_key(name), name, wanted)
+                .map_err(|error| error.under("detectors"))?;
         }
         file.scans.iter().try_for_each(|(name, scan)| {
-            let model = check_known("model", &scan.model, file.models.keys().map(String::as_str));
+            let model = Error::require_known("model", &scan.model, file.models.keys());
             let step = Error::require(scan.step > 0, "step", "at least 1");
-            model
-                .map_err(|error| error.under("model"))
-                .and(step)
-                .map_err(|error| error.under(name).under("scans"))
+            let checked = model.map_err(|error| error.under("model")).and(step);
+            checked.map_err(|error| error.under(name).under("scans"))
         })
     }
 
@@ -190,18 +192,6 @@ impl Pipeline {
 /// Names become file names.
 fn check_name(name: &str) -> Result<()> {
     let plain = !name.contains(ocellus_artifact::is_unfit_for_names);
-    if plain && !name.starts_with('.') && (1..=200).contains(&name.len()) {
-        return Ok(());
-    }
-    Err(Error::new(format!("`{name}` cannot be a file's name")).remedy("use letters, digits, `-` and `_`"))
-}
-
-pub(crate) fn check_known<'a>(what: &str, name: &str, known: impl Iterator<Item = &'a str>) -> Result<()> {
-    let known: Vec<_> = known.collect();
-    if known.contains(&name) {
-        return Ok(());
-    }
-    let remedy =
-        nearest(name, known.iter().copied()).unwrap_or_else(|| format!("use one of: {}", known.join(", ")));
-    Err(Error::new(format!("there is no {what} `{name}`")).remedy(remedy))
+    (plain && !name.starts_with('.') && (1..=200).contains(&name.len()))
+        .ok_or_else(|| SettingError::NotAFileName { name: name.into() }.into())
 }

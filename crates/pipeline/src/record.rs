@@ -3,13 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::time::{Instant, SystemTime};
 
-use ocellus_core::{At, Result};
+use ocellus_core::{At, RELEASE, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use sysinfo::{CpuRefreshKind, RefreshKind, System};
 
-use crate::graph::RELEASE;
-use crate::{Options, Pipeline};
+use crate::Options;
 
 /// How a run came about, where, and how long it took.
 #[derive(Serialize, Deserialize)]
@@ -57,31 +56,6 @@ impl RunRecord {
     /// The record in a run's output folder.
     pub fn read(folder: &Path) -> Result<Self> {
         read_json(&folder.join(Self::FILE))
-    }
-
-    pub fn to_json(&self) -> Vec<u8> {
-        to_json(self)
-    }
-
-    pub(crate) fn of_pipeline(self, pipeline: &Pipeline) -> Self {
-        Self { invocation: Some(pipeline.invocation()), settings: json!(pipeline.file), ..self }
-    }
-}
-
-impl Pipeline {
-    /// What it takes to open this pipeline again from any folder.
-    pub(crate) fn invocation(&self) -> (PathBuf, Options) {
-        let absolute = |path: &Path| {
-            let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-            PathBuf::from(path.to_string_lossy().as_ref())
-        };
-        let options = Options {
-            data_dir: self.options.data_dir.as_deref().map(absolute),
-            out: Some(absolute(&self.out())),
-            store: absolute(&self.options.store),
-            ..self.options.clone()
-        };
-        (absolute(&self.text.path), options)
     }
 }
 

@@ -1,32 +1,23 @@
 //! The pipeline for pictures with boxes, or for crops and backgrounds.
 
-use std::path::PathBuf;
+use std::path::Path;
 
-use ocellus_core::{At, Result};
-use ocellus_data::{Source, audit_boxes, peek};
+use itertools::Itertools;
+use ocellus_core::{ClassId, Params, params};
+use ocellus_detect::TrainingSettings;
+use ocellus_train::{DetectionData, DetectorSettings, StageSettings};
+use serde_json::json;
 
-use crate::Effort;
-
-/// What a user may ask of `train` for a detector.
-#[derive(Clone, Debug, Default)]
-pub struct DetectorOptions {
-    /// The run's name, and the detector's.
-    pub name: String,
-    pub seed: u64,
-    pub effort: Effort,
-    pub boxes: Option<PathBuf>,
-    pub crops: Option<PathBuf>,
-    pub backgrounds: Option<PathBuf>,
-    pub label: Option<String>,
-}
+use crate::options::TrainOptions;
+use crate::recipe::{Recipe, edge_channels, written};
 
 /// What to spend on examples, and how far to trust them.
 struct Scale {
     /// Positives and negatives.
     scanner: [usize; 2],
     verifier: [usize; 2],
-    cascade: &'static str,
-    training: &'static str,
+    cascade: Params,
+    training: TrainingSettings,
     /// Whether the verifier's rows are cut to their principal components.
     compresses: bool,
 }
@@ -35,124 +26,83 @@ struct Scale {
 const MANY_OBJECTS: usize = 1000;
 
 /// Few objects need wider changes and a cascade that is slow to give up; more copies of them add little.
-const FEW: Scale = Scale {
-    scanner: [9000, 18_000],
-    verifier: [3000, 4000],
-    cascade: "rounds = 800, differences = 800, features_per_tree = 200, leniency = 0.5",
-    training: "rounds = 2, million_windows = 4, rotate = 30",
-    compresses: false,
-};
+fn few() -> Scale {
+    Scale {
+        scanner: [9000, 18_000],
+        verifier: [3000, 4000],
+        cascade: params! { "rounds": 800, "differences": 800, "features_per_tree": 200, "leniency": 0.5 },
+        training: TrainingSettings { rounds: 2, million_windows: 4.0, rotate: 30.0, ..Default::default() },
+        compresses: false,
+    }
+}
 
 /// Many examples leave many support vectors, which stay quick to compare with only if they are short.
-const MANY: Scale = Scale {
-    scanner: [40_000, 80_000],
-    verifier: [12_000, 18_000],
-    cascade: "learning_rate = 0.5, features_per_tree = 200, rows_per_tree = 6000, leniency = 0.12",
-    training: "rounds = 3, million_windows = 45, rotate = 18, held_out = 0.12, doubts = 40",
-    compresses: true,
-};
-
-/// How the verifier looks at a window.
-struct Look {
-    window: usize,
-    cell: usize,
+fn many() -> Scale {
+    let usual = TrainingSettings::default();
+    Scale {
+        scanner: [40_000, 80_000],
+        verifier: [12_000, 18_000],
+        cascade: params! { "learning_rate": 0.5, "features_per_tree": 200, "rows_per_tree": 6000, "leniency": 0.12 },
+        training: TrainingSettings {
+            million_windows: 45.0,
+            rotate: 18.0,
+            held_out: 0.12,
+            doubts: 40,
+            ..usual
+        },
+        compresses: true,
+    }
 }
 
 /// Typical objects below this size, in pixels, have no detail for a larger window.
 const SMALL_OBJECT: f32 = 48.0;
-const SMALL: Look = Look { window: 40, cell: 4 };
-const LARGE: Look = Look { window: 60, cell: 6 };
-/// The size of crops is judged on so many.
-const MEASURED_CROPS: usize = 100;
 
-/// The text of a pipeline that trains a detector.
-pub fn detector(options: &DetectorOptions) -> Result<String> {
-    let (objects, sizes) = options.objects()?;
+/// The recipe for the pictures of `data`, which lie at `path`. `label` is that of crops.
+pub fn detector(
+    name: &str,
+    path: &Path,
+    data: &DetectionData,
+    label: Option<String>,
+    options: &TrainOptions,
+) -> Recipe {
+    let objects = objects(data);
+    let rarest = objects.iter().counts_by(|(class, _)| class).into_values().min().unwrap_or(0);
     let Scale { scanner, verifier, cascade, training, compresses } =
-        if objects < MANY_OBJECTS { FEW } else { MANY };
-    let is_small = 2 * sizes.iter().filter(|size| **size < SMALL_OBJECT).count() > sizes.len();
-    let Look { window, cell } = if is_small { SMALL } else { LARGE };
-    let compression = if compresses { ", { pca = 320 }" } else { "" };
-    let [scanner, verifier] = [scanner, verifier].map(|counts| {
-        let [positives, negatives] = counts.map(|count| match options.effort {
-            Effort::Quick => count / 4,
-            Effort::Normal => count,
-            Effort::Thorough => count * 2,
-        });
-        format!("positives = {positives}\nnegatives = {negatives}")
-    });
-    let (name, seed, inputs) = (toml::Value::from(options.name.as_str()), options.seed, options.inputs()?);
-    Ok(format!(
-        r#"name = {name}
-seed = {seed}
-choose = true
-
-[detectors.{name}]
-{inputs}training = {{ {training} }}
-
-[detectors.{name}.scanner]
-family = "cascade"
-features = "coarse"
-params = {{ {cascade} }}
-window = 24
-step = 3
-{scanner}
-
-[detectors.{name}.verifier]
-family = "svm"
-features = "fine"
-params.c = 3
-window = {window}
-step = {cell}
-{verifier}
-
-[features.coarse]
-steps = [{{ channels = {{ shrink = 3, blur_cells = false, contrast_floor = 0.02 }} }}]
-
-[features.fine]
-steps = [
-    {{ channels = {{ shrink = {cell}, soft_cells = true, signed = true, orientations = 12, blur_pixels = false, blur_cells = false, contrast_floor = 0.02 }} }},
-    "sqrt", "balance"{compression},
-]
-"#
-    ))
+        if rarest < MANY_OBJECTS { few() } else { many() };
+    let is_small = 2 * objects.iter().filter(|(_, size)| *size < SMALL_OBJECT).count() > objects.len();
+    let (window, cell) = if is_small { (40, 4) } else { (60, 6) };
+    let stage = |family: &str, features: &str, params, window, step, counts: [usize; 2]| {
+        let [positives, negatives] = counts.map(|count| options.effort.pick([count / 4, count, count * 2]));
+        let (family, features) = (family.into(), features.into());
+        StageSettings { family, features, params, window, step, positives, negatives }
+    };
+    let settings = DetectorSettings {
+        boxes: data.boxes.as_ref().map(|_| written(path)),
+        crops: data.crops.as_ref().map(|_| written(path)),
+        label,
+        backgrounds: options.backgrounds.as_deref().map(written),
+        test: None,
+        iou: DetectorSettings::IOU,
+        scanner: stage("cascade", "coarse", cascade, 24, 3, scanner),
+        verifier: Some(stage("svm", "fine", params! { "c": 3 }, window, cell, verifier)),
+        training,
+    };
+    let mut recipe = Recipe::new(name, format!("{} objects", objects.len()), options.seed);
+    recipe.file.detectors.insert(name.into(), settings);
+    let coarse = json!({ "channels": { "shrink": 3, "blur_cells": false, "contrast_floor": 0.02 } });
+    recipe.comment(&["features", "coarse"], "For the scanner, which sees every window.");
+    recipe.features("coarse", [coarse], None);
+    let fine = [edge_channels(cell), json!("sqrt"), json!("balance")];
+    recipe.comment(&["features", "fine"], "For the verifier, which sees the scanner's best windows.");
+    recipe.features("fine", fine.into_iter().chain(compresses.then(|| json!({ "pca": 320 }))), None);
+    recipe
 }
 
-impl DetectorOptions {
-    /// How many examples the rarest label has to learn from, and the sizes of some training objects.
-    fn objects(&self) -> Result<(usize, Vec<f32>)> {
-        if let Some(boxes) = &self.boxes {
-            let (audit, set) = audit_boxes(boxes)?;
-            let counts = audit.classes.into_iter().map(|class| class.train).filter(|count| *count > 0);
-            let sizes = set
-                .dataset
-                .train
-                .iter()
-                .flat_map(|sample| &sample.boxes)
-                .filter(|it| !it.ignored)
-                .map(|it| it.rect.size());
-            return Ok((counts.min().unwrap_or(0), sizes.collect()));
-        }
-        let Some(crops) = self.crops.as_deref().map(Source::open).transpose()? else {
-            return Ok((0, Vec::new()));
-        };
-        let count = crops.pictures().len();
-        let measured = crops.pictures().iter().step_by(count.div_ceil(MEASURED_CROPS).max(1));
-        let shapes = measured.filter_map(|path| peek(&crops.read(path).ok()?).ok());
-        Ok((count, shapes.map(|shape| ((shape.width * shape.height) as f32).sqrt()).collect()))
-    }
-
-    /// The lines that name the data.
-    fn inputs(&self) -> Result<String> {
-        let mut lines = String::new();
-        for (key, path) in
-            [("boxes", &self.boxes), ("crops", &self.crops), ("backgrounds", &self.backgrounds)]
-        {
-            let Some(path) = path else { continue };
-            let path = std::path::absolute(path).at(path.display())?;
-            lines += &format!("{key} = {}\n", toml::Value::from(&*path.to_string_lossy()));
-        }
-        lines.extend(self.label.as_deref().map(|label| format!("label = {}\n", toml::Value::from(label))));
-        Ok(lines)
-    }
+/// The class and the size of each object that there is to learn from.
+fn objects(data: &DetectionData) -> Vec<(ClassId, f32)> {
+    let boxes = data.boxes.iter().flat_map(|set| &set.dataset.train).flat_map(|sample| &sample.boxes);
+    let crops =
+        data.crops.iter().flat_map(|set| &set.pictures).map(|(_, facts)| facts.fingerprint.shape.bounds());
+    let boxes = boxes.filter(|it| !it.ignored).map(|it| (it.class, it.rect.size()));
+    boxes.chain(crops.map(|rect| (ClassId(0), rect.size()))).collect()
 }

@@ -1,11 +1,13 @@
-//! What `ocellus train` knows: it looks at a data set and writes a pipeline. This crate runs nothing.
+//! What `ocellus train` does: it looks at the data, builds a pipeline, and runs it.
 
 mod classifier;
+mod data;
 mod detector;
 mod options;
-mod pretrained;
+mod recipe;
+mod train;
 
-pub use classifier::classifier;
-pub use detector::{DetectorOptions, detector};
-pub use options::{ClassifierOptions, Effort};
-pub use pretrained::DEFAULT_NETWORK;
+pub use classifier::DEFAULT_NETWORK;
+pub use data::{Data, run_name};
+pub use options::{Effort, TrainOptions};
+pub use train::{Trained, train};

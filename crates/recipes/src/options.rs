@@ -1,23 +1,30 @@
 //! What a user may ask of `train`.
 
-use ocellus_data::Grouping;
-use ocellus_search::Goal;
+use std::path::PathBuf;
+
+use ocellus_dataset::Grouping;
+use ocellus_metrics::Goal;
 use serde::Deserialize;
 
+/// The flags of `ocellus train`. By default no file is written.
 #[derive(Clone, Debug, Default)]
-pub struct ClassifierOptions {
-    /// The run's name.
-    pub name: String,
+pub struct TrainOptions {
     pub seed: u64,
     pub effort: Effort,
     pub positive: Option<String>,
     pub group: Grouping,
     pub threshold: Option<Goal>,
     pub skip_unreadable: bool,
-    /// The bytes that the run may use, if there is a limit.
-    pub memory: Option<usize>,
     /// The network to take features from: a name on Hugging Face, or a folder.
     pub pretrained: Option<String>,
+    /// For a detector, pictures without any object.
+    pub backgrounds: Option<PathBuf>,
+    /// The bytes that the run may use, in place of three quarters of what the machine has.
+    pub memory: Option<usize>,
+    /// The folder for the model, the report and the pipeline.
+    pub out: Option<PathBuf>,
+    /// Where intermediate results are kept for later runs.
+    pub store: Option<PathBuf>,
 }
 
 /// How much time to spend on accuracy.

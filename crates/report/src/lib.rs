@@ -5,6 +5,7 @@
 
 mod document;
 mod draw;
+mod figures;
 mod html;
 mod markdown;
 mod sections;
@@ -14,17 +15,16 @@ mod text;
 
 use comfy_table::{CellAlignment, presets};
 use itertools::Itertools;
-use ocellus_core::Result;
-use ocellus_core::results::{Exhibits, Results};
+use ocellus_core::{Figures, Result, Results};
 
 use crate::document::Table;
-pub use crate::draw::{GREEN, RED};
+use crate::figures::draw_figures;
 use crate::text::printable;
 
 /// The report's files by relative path: `report.html`, which stands alone, then `report.md` and `figures/*`.
-pub fn render(results: &Results, exhibits: &Exhibits) -> Result<Vec<(String, Vec<u8>)>> {
-    let mut document = sections::document(results, exhibits);
-    draw::figures(&mut document)?;
+pub fn render(results: &Results, figures: &Figures) -> Result<Vec<(String, Vec<u8>)>> {
+    let mut document = sections::document(results, figures);
+    draw_figures(&mut document)?;
     let mut files = vec![
         ("report.html".to_owned(), html::page(&document).into_bytes()),
         ("report.md".to_owned(), markdown::page(&document).into_bytes()),

@@ -36,10 +36,8 @@ fn headline(Headline { label, value, note }: &Headline) -> String {
 
 fn table(table: &Table) -> String {
     let line = |cells: &[String], emphasis: &str| {
-        format!(
-            "| {} |",
-            cells.iter().map(|cell| format!("{emphasis}{}{emphasis}", escaped(cell))).join(" | ")
-        )
+        let cells = cells.iter().map(|cell| format!("{emphasis}{}{emphasis}", escaped(cell))).join(" | ");
+        format!("| {cells} |")
     };
     let alignment = |column| if column < table.text_columns { "---" } else { "--:" };
     let rule = format!("|{}|", (0..table.header.len()).map(alignment).join("|"));

@@ -73,11 +73,11 @@ fn searched(name: &str, classes: &[String], random: bool) -> ModelResults {
     }
 }
 
-fn model_exhibits(name: &str, classes: &[String]) -> ModelExhibits {
+fn model_figures(name: &str, classes: &[String]) -> ModelFigures {
     let shape = Shape { width: 4, height: 4, channels: 9 };
     let maps = (0..if classes.len() > 2 { classes.len() } else { 1 }).map(|class| ripple(shape, class));
     let values = (1..2000).map(|step| 1.0 / f64::from(step).sqrt()).collect();
-    ModelExhibits {
+    ModelFigures {
         planes: vec![Plane { name: name.to_owned(), shape }],
         explanations: vec![
             Explanation::FeatureMaps { title: "weights".to_owned(), maps: maps.collect() },
@@ -92,7 +92,7 @@ fn model_exhibits(name: &str, classes: &[String]) -> ModelExhibits {
 }
 
 /// A run with everything that a report can show. `name` is used for every name but the classes'.
-fn study(name: &str, classes: &[String]) -> (Results, Exhibits) {
+fn experiment(name: &str, classes: &[String]) -> (Results, Figures) {
     let models = [name.to_owned(), format!("{name}-random")];
     let data = DataSummary {
         source: format!("{name}.zip"),
@@ -122,43 +122,42 @@ fn study(name: &str, classes: &[String]) -> (Results, Exhibits) {
         ..Results::default()
     };
     let tile = Tile { caption: name.to_owned(), shape: Shape::gray(2, 1), values: vec![-1.0, 1.0] };
-    let scanned = ScanExhibit {
+    let scanned = ScanFigure {
         path: format!("{name}.png"),
         picture: picture(Shape::gray(64, 48), 0),
         map: picture(Shape::gray(12, 8), 0),
         detections: vec![Rect { x: 4.0, y: 8.0, width: 19.0, height: 19.0 }],
         truth: Vec::new(),
     };
-    let exhibits = Exhibits {
+    let figures = Figures {
         samples: classes.iter().map(|class| gallery(class, "")).collect(),
         features: [(
             name.to_owned(),
             vec![Explanation::Tiles { title: "filters".to_owned(), tiles: vec![tile] }],
         )]
         .into(),
-        models: [(name.to_owned(), model_exhibits(name, classes))].into(),
+        models: [(name.to_owned(), model_figures(name, classes))].into(),
         scans: [(name.to_owned(), vec![scanned])].into(),
-        ..Exhibits::default()
     };
-    (results, exhibits)
+    (results, figures)
 }
 
-fn pets() -> (Results, Exhibits) {
-    study("pets", &["cat".to_owned(), "dog".to_owned()])
+fn pets() -> (Results, Figures) {
+    experiment("pets", &["cat".to_owned(), "dog".to_owned()])
 }
 
 fn file(files: &[(String, Vec<u8>)], path: &str) -> String {
     String::from_utf8(files.iter().find(|file| file.0 == path).unwrap().1.clone()).unwrap()
 }
 
-fn markdown(results: &Results, exhibits: &Exhibits) -> String {
-    file(&render(results, exhibits).unwrap(), "report.md")
+fn markdown(results: &Results, figures: &Figures) -> String {
+    file(&render(results, figures).unwrap(), "report.md")
 }
 
 #[test]
-fn a_study_is_reported_in_full() {
-    let (results, exhibits) = pets();
-    insta::assert_snapshot!(markdown(&results, &exhibits));
+fn an_experiment_is_reported_in_full() {
+    let (results, figures) = pets();
+    insta::assert_snapshot!(markdown(&results, &figures));
 }
 
 #[test]
@@ -173,36 +172,36 @@ fn an_evaluation_speaks_of_no_search_and_no_training() {
     results.models = [("saved".to_owned(), ModelResults { test, ..ModelResults::default() })].into();
     results.scans.clear();
     results.data.iter_mut().flat_map(|data| data.classes.values_mut()).for_each(|class| class.train = 0);
-    let text = markdown(&results, &Exhibits::default()).to_lowercase();
+    let text = markdown(&results, &Figures::default()).to_lowercase();
     assert!(text.contains("test accuracy: **80.0%**"));
     assert!(!text.contains("search") && !text.contains("train") && !text.contains("cv "));
 }
 
 #[test]
 fn figures_on_unseen_pictures_lead_and_the_reason_is_given() {
-    let (mut results, exhibits) = pets();
+    let (mut results, figures) = pets();
     results.chosen = Some("pets".to_owned());
     results.data.as_mut().unwrap().test_seen = 3;
     results.models[0].test_unseen = Some(metrics(&["cat".to_owned(), "dog".to_owned()], 0.625));
-    let text = markdown(&results, &exhibits);
+    let text = markdown(&results, &figures);
     assert!(text.find("62.5%").unwrap() < text.find("80.0%").unwrap());
     assert!(text.contains("from memory"));
 }
 
 #[test]
 fn advice_that_most_models_share_is_in_the_summary() {
-    let (mut results, exhibits) = pets();
+    let (mut results, figures) = pets();
     results.models[0].advice = vec!["Only 49% are found.".to_owned(), "Widen the range.".to_owned()];
     results.models[1].advice = vec!["Only 8% are found.".to_owned()];
-    let text = markdown(&results, &exhibits);
+    let text = markdown(&results, &figures);
     let summary = text.split("## Data").next().unwrap();
     assert!(summary.contains("Only 49% are found. (For pets;") && !summary.contains("Widen"));
 }
 
 #[test]
 fn markdown_links_exactly_the_files_and_html_links_none() {
-    let (results, exhibits) = pets();
-    let files = render(&results, &exhibits).unwrap();
+    let (results, figures) = pets();
+    let files = render(&results, &figures).unwrap();
     let text = file(&files, "report.md");
     let links = text.split("](").skip(1).map(|rest| rest.split(')').next().unwrap());
     assert_eq!(links.collect_vec(), files[2..].iter().map(|file| &file.0).collect_vec());
@@ -214,8 +213,8 @@ fn markdown_links_exactly_the_files_and_html_links_none() {
 #[test]
 fn hostile_names_stay_text() {
     let name = "../</svg><script>|[a](b)\n\u{1b}[2J猫";
-    let (results, exhibits) = study(name, &["<b>".to_owned(), "犬".to_owned(), "猫".to_owned()]);
-    let files = render(&results, &exhibits).unwrap();
+    let (results, figures) = experiment(name, &["<b>".to_owned(), "犬".to_owned(), "猫".to_owned()]);
+    let files = render(&results, &figures).unwrap();
     assert!(files.iter().map(|file| &file.0).all_unique());
     for (path, bytes) in &files {
         let stem = path.trim_start_matches("figures/").rsplit_once('.').unwrap().0;
@@ -232,20 +231,20 @@ fn hostile_names_stay_text() {
 #[test]
 fn a_hundred_classes_need_no_more_figures_than_a_few() {
     let figures = |classes: usize| {
-        let (results, exhibits) =
-            study("many", &(0..classes).map(|class| format!("class {class}")).collect_vec());
-        render(&results, &exhibits).unwrap().len()
+        let (results, figures) =
+            experiment("many", &(0..classes).map(|class| format!("class {class}")).collect_vec());
+        render(&results, &figures).unwrap().len()
     };
     assert!(figures(100) <= figures(3));
 }
 
 #[test]
 fn a_diverged_fit_is_still_reported() {
-    let (mut results, mut exhibits) = pets();
+    let (mut results, mut figures) = pets();
     results.models[0].candidates.iter_mut().for_each(|candidate| candidate.cv_score = Some(f64::NAN));
-    exhibits.models[0].explanations = vec![
+    figures.models[0].explanations = vec![
         Explanation::Descent { title: "cost".to_owned(), values: vec![1.0, 1e300, f64::INFINITY, f64::NAN] },
         Explanation::FeatureMaps { title: "weights".to_owned(), maps: vec![vec![f32::NAN; 144]] },
     ];
-    assert!(markdown(&results, &exhibits).contains("summary-cost.svg"));
+    assert!(markdown(&results, &figures).contains("summary-cost.svg"));
 }

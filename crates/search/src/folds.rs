@@ -4,8 +4,7 @@ use std::cmp::Reverse;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
-use ocellus_core::random::generator;
-use ocellus_core::{ClassId, Error, Result, Sample};
+use ocellus_core::{ClassId, DataError, Result, Sample, generator};
 use rand::seq::SliceRandom;
 
 /// Positions of samples, each list in rising order.
@@ -19,11 +18,8 @@ pub struct Split {
 /// group of its own, they are those of scikit-learn's `StratifiedKFold`.
 pub fn stratified_splits(samples: &[&Sample], folds: usize, shuffle: Option<u64>) -> Result<Vec<Split>> {
     let mut groups = groups_of(samples);
-    if groups.len() < folds {
-        let cause =
-            format!("{} pictures in {} groups cannot fill {folds} folds", samples.len(), groups.len());
-        return Err(Error::new(cause).remedy("add pictures, lower `folds`, or change `group` under [data]"));
-    }
+    let too_few = DataError::TooFewGroups { pictures: samples.len(), groups: groups.len(), folds };
+    (groups.len() >= folds).ok_or(too_few)?;
     if let Some(seed) = shuffle {
         groups.shuffle(&mut generator(seed, "folds", 0));
     }

@@ -1,11 +1,11 @@
 //! The figure that a search maximises.
 
 use ocellus_core::{ClassId, Scores, most_probable, probabilities};
+use ocellus_metrics::{Outcomes, accuracy, balanced_accuracy, confusion, f1};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::metrics::{accuracy, balanced_accuracy, confusion, f1};
-use crate::{Outcomes, fit_sharpness};
+use crate::fit_sharpness;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]

@@ -1,8 +1,7 @@
 //! What a search ranges over, and the candidates that it proposes.
 
 use itertools::Itertools;
-use ocellus_core::random::{Generator, generator};
-use ocellus_core::{Error, Params, Result, parse_value};
+use ocellus_core::{Generator, Params, Result, SettingError, generator, parse_value};
 use rand::RngExt;
 use schemars::{JsonSchema, Schema};
 use serde::Deserialize;
@@ -61,23 +60,15 @@ impl Space {
         let mut lists = Vec::new();
         for (key, axis) in &self.0 {
             let Axis::Values(values) = axis else {
-                return Err(Error::setting(key, "a continuous range cannot be part of a grid")
-                    .remedy("set `draws` for a random search, or use `linspace` or `logspace`"));
+                return Err(SettingError::RangeInGrid.under(key));
             };
             size = size.saturating_mul(values.len());
             lists.push(values.iter().map(move |value| (key.clone(), value.clone())));
         }
-        if size > MOST_CANDIDATES {
-            return Err(Error::new(format!(
-                "the grid has {size} candidates, and the limit is {MOST_CANDIDATES}"
-            ))
-            .remedy("set `draws` to try a random part of it"));
-        }
-        Ok(lists
-            .into_iter()
-            .multi_cartesian_product()
-            .map(|pairs| Params(pairs.into_iter().collect()))
-            .collect())
+        (size <= MOST_CANDIDATES)
+            .ok_or(SettingError::TooManyCandidates { count: size, most: MOST_CANDIDATES })?;
+        let combinations = lists.into_iter().multi_cartesian_product();
+        Ok(combinations.map(|pairs| Params(pairs.into_iter().collect())).collect())
     }
 
     /// The `index`th random candidate, which is the same however many are drawn.
@@ -99,9 +90,7 @@ impl Axis {
             Value::Array(values) if is_list && !values.first().is_some_and(Value::is_array) => {
                 Ok(Self::Values(vec![value.clone()]))
             }
-            Value::Array(values) if values.is_empty() => {
-                Err(Error::new("the list is empty").remedy("give at least one value"))
-            }
+            Value::Array(values) if values.is_empty() => Err(SettingError::EmptyList.into()),
             Value::Array(values) => Ok(Self::Values(values.clone())),
             Value::Object(_) => Self::of_range(parse_value(value)?),
             fixed => Ok(Self::Values(vec![fixed.clone()])),
@@ -114,10 +103,9 @@ impl Axis {
             Range::Integers(low, high) => high as f64 - low as f64 + 1.0,
             Range::Uniform(low, high) | Range::Loguniform(low, high) => f64::from(low <= high),
         };
-        if !(1.0..=MOST_CANDIDATES as f64).contains(&count) {
-            return Err(Error::new(format!("a range must hold from 1 to {MOST_CANDIDATES} values"))
-                .remedy("write its lower end first"));
-        }
+        (1.0..=MOST_CANDIDATES as f64)
+            .contains(&count)
+            .ok_or(SettingError::BadRange { most: MOST_CANDIDATES })?;
         Ok(match range {
             Range::Logspace(a, b, count) => {
                 Self::Values(spaced(a, b, count).map(|x| 10f64.powf(x).into()).collect())

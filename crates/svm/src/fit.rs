@@ -18,13 +18,8 @@ pub fn fit(kernels: &Kernels, settings: &Settings, train: &Training) -> Result<M
     let kernel =
         Tuned { kernel: kernels.find(&settings.kernel)?, coefficients: settings.coefficients(scale) };
     let table = Table::new(kernel.kernel.measure(), train, &[], &centre);
-    let problem = Problem {
-        rows: row_slices(train.rows),
-        weights: train.weights,
-        table: &table,
-        kernel,
-        tolerance: path::TOLERANCE,
-    };
+    let (weights, tolerance) = (train.weights, path::TOLERANCE);
+    let problem = Problem { rows: row_slices(train.rows), weights, table: &table, kernel, tolerance };
     let solutions: Vec<_> = solve_pairs(&problem, &[settings.c])?.into_iter().flatten().collect();
 
     let (rows, coefficients) = (row_slices(train.rows), problem.kernel.coefficients);
@@ -46,10 +41,8 @@ pub fn fit(kernels: &Kernels, settings: &Settings, train: &Training) -> Result<M
 
 /// For each pair of classes, its solution at each of the rising `costs`.
 pub fn solve_pairs(problem: &Problem, costs: &[f64]) -> Result<Vec<Vec<Solution>>> {
-    pairs::all(problem.table.members.len())
-        .into_par_iter()
-        .map(|pair| path::solve(problem, pair, costs))
-        .collect()
+    let pairs = pairs::all(problem.table.members.len());
+    pairs.into_par_iter().map(|pair| path::solve(problem, pair, costs)).collect()
 }
 
 /// A support vector's training row, and its β against each other class.
@@ -67,13 +60,9 @@ fn terms(class: usize, classes: usize, members: &[usize], solutions: &[Solution]
 }
 
 fn listed_support(terms: &[Term], rows: &[&[f32]], opponents: usize) -> Support {
-    Support {
-        count: terms.len(),
-        vectors: Floats(terms.iter().map(|term| rows[term.row]).collect::<Vec<_>>().concat()),
-        beta: Floats(
-            (0..opponents).flat_map(|other| terms.iter().map(move |term| term.beta[other])).collect(),
-        ),
-    }
+    let vectors = terms.iter().map(|term| rows[term.row]).collect::<Vec<_>>().concat();
+    let beta = (0..opponents).flat_map(|other| terms.iter().map(move |term| term.beta[other]));
+    Support { count: terms.len(), vectors: Floats(vectors), beta: Floats(beta.collect()) }
 }
 
 /// Under the linear kernel, the support vectors against each other class add up to one.
@@ -84,11 +73,8 @@ fn summed_support(terms: &[Term], rows: &[&[f32]], opponents: usize) -> Support 
         sum.into_iter().map(|value| value as f32)
     };
     let identity = ndarray::Array2::eye(opponents).into_iter().collect();
-    Support {
-        count: opponents,
-        vectors: Floats((0..opponents).flat_map(sum).collect()),
-        beta: Floats(identity),
-    }
+    let vectors = Floats((0..opponents).flat_map(sum).collect());
+    Support { count: opponents, vectors, beta: Floats(identity) }
 }
 
 fn weightiest_first(terms: &[Vec<Term>]) -> Vec<u32> {

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use ocellus_core::{Error, Result, nearest};
+use ocellus_artifact::stored;
+use ocellus_core::{LearningError, Result, SettingError};
 use ocellus_math::{exp_scaled, vectorized};
-use serde::{Deserialize, Serialize};
 
 use crate::Measure;
 
@@ -21,12 +21,13 @@ pub trait Kernel: Send + Sync {
 }
 
 /// The settings that a kernel may use.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub struct Coefficients {
     pub gamma: f64,
     pub degree: u16,
     pub coef0: f64,
 }
+stored! { Coefficients { gamma: f64, degree: u16, coef0: f64 } }
 
 /// A kernel with its coefficients.
 #[derive(Clone)]
@@ -42,11 +43,10 @@ impl Tuned {
 
     /// Refuses values that have left the range of `f32`.
     pub fn check_finite<'a>(&self, values: impl IntoIterator<Item = &'a f32>) -> Result<()> {
-        if values.into_iter().all(|value| value.is_finite()) {
-            return Ok(());
-        }
-        Err(Error::new(format!("the values of the `{}` kernel overflow", self.kernel.name()))
-            .remedy("lower `gamma` or `degree`, or scale the features with `min_max`"))
+        values.into_iter().all(|value| value.is_finite()).ok_or_else(|| {
+            let what = format!("`{}` kernel", self.kernel.name());
+            LearningError::Overflow { what, settings: "`gamma` or `degree`" }.into()
+        })
     }
 }
 
@@ -69,9 +69,8 @@ impl Kernels {
 
     pub fn find(&self, name: &str) -> Result<Arc<dyn Kernel>> {
         self.0.iter().rfind(|kernel| kernel.name() == name).cloned().ok_or_else(|| {
-            let names: Vec<_> = self.0.iter().map(|kernel| kernel.name()).collect();
-            let cause = format!("unknown kernel `{name}`, expected one of {}", names.join(", "));
-            Error { remedy: nearest(name, names), ..Error::setting("kernel", cause) }
+            let known = self.0.iter().map(|kernel| kernel.name().into()).collect();
+            SettingError::Unknown { what: "kernel", name: name.into(), known }.under("kernel")
         })
     }
 }

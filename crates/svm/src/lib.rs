@@ -20,16 +20,16 @@ mod working_set;
 
 use std::sync::Arc;
 
-pub use kernel::{Coefficients, Kernel};
-pub use measure::Measure;
 use ocellus_core::{
     Component, Family, Fold, Model, Params, Part, ProblemSize, Result, Shared, Sink, Training, params,
 };
 
 use crate::kernel::Kernels;
+use crate::model::NAME;
 use crate::params::Settings;
 
-const NAME: &str = "svm";
+pub use kernel::{Coefficients, Kernel};
+pub use measure::Measure;
 
 /// The `svm` family, with the kernels `linear`, `poly`, `rbf` and `laplacian`.
 #[derive(Clone, Default)]

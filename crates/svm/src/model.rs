@@ -2,15 +2,16 @@
 
 use ndarray::{Array2, ArrayView2, Axis};
 use ocellus_artifact::{Floats, pack, unpack};
-use ocellus_core::{Error, Explanation, Model, Part, Result, Scores};
+use ocellus_core::{Explanation, FileError, LearningError, Model, Part, Result, Scores};
 use ocellus_math::{Panels, dot, row_slices};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::kernel::{Kernels, Tuned};
 use crate::measure::{Batch, Columns};
-use crate::{Coefficients, NAME, pairs};
+use crate::{Coefficients, pairs};
 
+pub const NAME: &str = "svm";
 const VERSION: u32 = 1;
 /// Support vectors are scored this many at a time, so that a batch's measures stay in the cache.
 const BLOCK: usize = 512;
@@ -52,7 +53,7 @@ impl Machine {
     }
 
     pub fn new(kernels: &Kernels, saved: Saved) -> Result<Self> {
-        let damaged = || Error::new("the SVM's tables do not fit together").remedy("train the model again");
+        let damaged = || FileError::DamagedPart { part: NAME.into() };
         let kernel = Tuned { kernel: kernels.find(&saved.kernel)?, coefficients: saved.coefficients };
         let (centre, classes) = (&saved.centre.0, saved.supports.len());
         let opponents = classes.checked_sub(1).ok_or_else(damaged)?;
@@ -94,9 +95,8 @@ impl Machine {
 impl Model for Machine {
     fn scores(&self, rows: ArrayView2<f32>) -> Result<Scores> {
         let (features, classes) = (self.saved.centre.0.len(), self.saved.supports.len());
-        if rows.ncols() != features {
-            return Err(Error::new(format!("the SVM takes {features} features, not {}", rows.ncols())));
-        }
+        (rows.ncols() == features)
+            .ok_or(LearningError::OtherFeatures { found: rows.ncols(), wanted: features })?;
         let batch = Panels::batch_size(rows.nrows());
         let mut scores = Scores::zeros((rows.nrows(), classes));
         let batches = scores.axis_chunks_iter_mut(Axis(0), batch).into_par_iter();

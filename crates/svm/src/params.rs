@@ -54,11 +54,8 @@ impl Settings {
         positive(settings.relative_gamma.unwrap_or(1.0), "relative_gamma")?;
         if let Some(Gamma::Value(gamma)) = settings.gamma {
             positive(gamma, "gamma")?;
-            Error::require(
-                settings.relative_gamma.is_none(),
-                "relative_gamma",
-                "left out when `gamma` is a number",
-            )?;
+            let wanted = "left out when `gamma` is a number";
+            Error::require(settings.relative_gamma.is_none(), "relative_gamma", wanted)?;
         }
         Error::require(settings.degree >= 1, "degree", "at least 1")?;
         Ok(settings)
@@ -89,10 +86,8 @@ impl Spread {
         let [mean, mean_square] = [0, 1].map(|power| means.row(power).mean().unwrap_or(0.0));
         let variance = mean_square - mean * mean;
         let is_constant = variance <= 1e-13 * mean_square;
-        Self {
-            mean: means.row(0).iter().map(|&mean| mean as f32).collect(),
-            scale: if is_constant { 1.0 } else { 1.0 / (rows.ncols() as f64 * variance) },
-        }
+        let scale = if is_constant { 1.0 } else { 1.0 / (rows.ncols() as f64 * variance) };
+        Self { mean: means.row(0).iter().map(|&mean| mean as f32).collect(), scale }
     }
 }
 

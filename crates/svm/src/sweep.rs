@@ -62,13 +62,8 @@ pub fn sweep(
     let kernel =
         Tuned { kernel: kernels.find(&first.kernel)?, coefficients: first.coefficients(tables.scale) };
     let table = tables.find(kernel.kernel.measure());
-    let problem = Problem {
-        rows: row_slices(fold.train.rows),
-        weights: fold.train.weights,
-        table,
-        kernel,
-        tolerance: TOLERANCE,
-    };
+    let (rows, weights) = (row_slices(fold.train.rows), fold.train.weights);
+    let problem = Problem { rows, weights, table, kernel, tolerance: TOLERANCE };
 
     let rising = group.iter().map(|settings| settings.c).enumerate().sorted_by(|a, b| a.1.total_cmp(&b.1));
     let (positions, costs): (Vec<_>, Vec<_>) = rising.unzip();

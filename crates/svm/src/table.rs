@@ -48,12 +48,8 @@ impl Table {
         let mut blocks: Vec<_> = members.iter().map(|members| block(&pick(&rows, members))).collect();
         blocks.push(block(held_out));
 
-        let size = ProblemSize {
-            rows: rows.len(),
-            held_out: held_out.len(),
-            features: centre.len(),
-            classes: train.classes,
-        };
+        let (features, classes) = (centre.len(), train.classes);
+        let size = ProblemSize { rows: rows.len(), held_out: held_out.len(), features, classes };
         let cache = Cache::new(rows.len() * blocks.len(), bytes(size, train.memory).1);
         Self { measure, members, centre: centre.to_vec(), blocks, cache }
     }

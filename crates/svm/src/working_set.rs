@@ -35,13 +35,9 @@ pub fn most_violating(variables: &[Variable], gradient: &[f64], kept: &[usize], 
 
 /// The highest gradient of a row that can rise, and the lowest of one that can fall.
 pub fn extremes(variables: &[Variable], gradient: &[f64]) -> (f64, f64) {
-    variables.iter().zip(gradient).fold(
-        (f64::NEG_INFINITY, f64::INFINITY),
-        |(highest, lowest), (variable, &slope)| {
-            (
-                if variable.can_rise() && slope > highest { slope } else { highest },
-                if variable.can_fall() && slope < lowest { slope } else { lowest },
-            )
-        },
-    )
+    let widen = |(highest, lowest): (f64, f64), (variable, &slope): (&Variable, &f64)| {
+        let highest = if variable.can_rise() && slope > highest { slope } else { highest };
+        (highest, if variable.can_fall() && slope < lowest { slope } else { lowest })
+    };
+    variables.iter().zip(gradient).fold((f64::NEG_INFINITY, f64::INFINITY), widen)
 }

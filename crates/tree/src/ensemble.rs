@@ -1,7 +1,8 @@
 //! Trees whose leaves add up to a few outputs per row.
 
 use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis};
-use ocellus_core::{Error, Result};
+use ocellus_artifact::stored;
+use ocellus_core::{LearningError, Result};
 use ocellus_math::simd::Simd;
 use ocellus_math::vectorized;
 use rayon::prelude::*;
@@ -10,21 +11,24 @@ use serde::{Deserialize, Serialize};
 use crate::Tree;
 use crate::block::{BLOCK_ROWS, Block};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Ensemble {
     pub features: usize,
     /// Each output before any tree is added.
     pub start: Vec<f32>,
     pub members: Vec<Member>,
 }
+stored! { Ensemble { features: usize, start: Vec<f32>, members: Vec<Member> } }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Member {
     pub tree: Tree,
     pub leaves: Leaves,
 }
+stored! { Member { tree: Tree, leaves: Leaves } }
 
 /// What each leaf of a tree adds.
+// Model files hold these by position: add new ones at the end.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Leaves {
     /// A value to one output, the same for all leaves.
@@ -36,10 +40,8 @@ pub enum Leaves {
 impl Ensemble {
     /// One row of outputs per row.
     pub fn sums(&self, rows: ArrayView2<f32>) -> Result<Array2<f32>> {
-        if rows.ncols() != self.features {
-            let cause = format!("the trees need {} features per row, not {}", self.features, rows.ncols());
-            return Err(Error::new(cause).remedy("use the features that the model was trained on"));
-        }
+        (rows.ncols() == self.features)
+            .ok_or(LearningError::OtherFeatures { found: rows.ncols(), wanted: self.features })?;
         let mut sums = Array2::zeros((rows.nrows(), self.start.len()));
         let blocks = sums.axis_chunks_iter_mut(Axis(0), BLOCK_ROWS).into_par_iter();
         blocks.zip(rows.axis_chunks_iter(Axis(0), BLOCK_ROWS)).for_each_init(
@@ -54,16 +56,13 @@ impl Ensemble {
         Ok(sums)
     }
 
-    /// Refuses an ensemble from a file unless it can score any row.
-    pub fn check(&self) -> Result<()> {
+    /// Whether it can score any row. An ensemble from a file may not.
+    pub fn is_sound(&self) -> bool {
         let outputs = self.start.len();
         let sound = |member: &Member| {
             member.tree.is_sound(self.features) && member.leaves.is_sound(member.tree.leaf_count(), outputs)
         };
-        if outputs > 0 && self.members.iter().all(sound) {
-            return Ok(());
-        }
-        Err(Error::new("the model's trees are damaged").remedy("train the model again"))
+        outputs > 0 && self.members.iter().all(sound)
     }
 }
 
@@ -82,10 +81,10 @@ impl Leaves {
         match self {
             Self::Single { output, values } => values.len() == leaves && (*output as usize) < outputs,
             Self::Several { bounds, terms } => {
-                bounds.len() == leaves + 1
+                let spans = bounds.len() == leaves + 1
                     && bounds.is_sorted()
-                    && bounds[leaves] as usize == terms.len()
-                    && terms.iter().all(|(output, _)| (*output as usize) < outputs)
+                    && bounds[leaves] as usize == terms.len();
+                spans && terms.iter().all(|(output, _)| (*output as usize) < outputs)
             }
         }
     }
@@ -100,11 +99,8 @@ pub struct Tally<'a> {
 
 impl<'a> Tally<'a> {
     pub(crate) fn new(blocks: &'a [Block], rows: usize, start: &[f32]) -> Self {
-        Self {
-            blocks,
-            outputs: blocks.iter().map(|_| Outputs::new(start)).collect(),
-            shape: (rows, start.len()),
-        }
+        let outputs = blocks.iter().map(|_| Outputs::new(start)).collect();
+        Self { blocks, outputs, shape: (rows, start.len()) }
     }
 
     pub fn add(&mut self, members: &[Member]) {

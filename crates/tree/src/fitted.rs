@@ -1,22 +1,50 @@
 //! What a tree family keeps of a fit.
 
-use ndarray::Array2;
-use ocellus_core::{Explanation, Scores, scores_from_margins};
-use serde::{Deserialize, Serialize};
+use ndarray::{Array2, ArrayView2};
+use ocellus_artifact::{pack, unpack};
+use ocellus_core::{Explanation, Model, Part, Result, Scores, scores_from_margins};
 
 use crate::Ensemble;
 
-/// An ensemble with one output per class, or for two classes a single one in favour of the second.
-#[derive(Serialize, Deserialize)]
-pub struct Fitted {
+const VERSION: u32 = 1;
+
+/// A fitted model of a tree family: an ensemble with one output per class, or for two classes a single one in favour
+/// of the second.
+pub struct TreeModel {
+    pub kind: Kind,
     pub ensemble: Ensemble,
     pub importances: Vec<f32>,
 }
 
-impl Fitted {
-    /// `measure` says how the importances were defined.
-    pub fn explain(&self, measure: &str) -> Vec<Explanation> {
-        let members = &self.ensemble.members;
+/// What sets one family's models apart.
+#[derive(Clone, Copy)]
+pub struct Kind {
+    pub name: &'static str,
+    /// How the importances are defined.
+    pub importance: &'static str,
+    /// From the summed outputs of so many trees.
+    pub scores: fn(Array2<f32>, usize) -> Scores,
+}
+
+impl Kind {
+    pub fn load(self, part: &Part) -> Result<Box<dyn Model>> {
+        let (ensemble, importances): (Ensemble, _) = unpack(part, VERSION)?;
+        ensemble.is_sound().ok_or_else(|| part.damaged())?;
+        Ok(Box::new(TreeModel { kind: self, ensemble, importances }))
+    }
+}
+
+impl Model for TreeModel {
+    fn scores(&self, rows: ArrayView2<f32>) -> Result<Scores> {
+        Ok((self.kind.scores)(self.ensemble.sums(rows)?, self.ensemble.members.len()))
+    }
+
+    fn save(&self) -> Part {
+        pack(self.kind.name, VERSION, &(&self.ensemble, &self.importances))
+    }
+
+    fn explain(&self) -> Vec<Explanation> {
+        let (members, measure) = (&self.ensemble.members, self.kind.importance);
         let leaves: usize = members.iter().map(|member| member.tree.leaf_count()).sum();
         vec![
             Explanation::FeatureMaps {

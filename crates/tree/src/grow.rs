@@ -7,7 +7,7 @@ use rand::{RngExt, SeedableRng};
 
 use crate::search::{Cut, Method, Search, Task};
 use crate::target::{Criterion, Entry, Pair};
-use crate::{Binned, Branch, Grown, Node, Target, sample_features};
+use crate::{Binned, Branch, Grown, Node, Target};
 
 /// How far a tree may grow, and on which features.
 #[derive(Clone, Copy)]
@@ -32,14 +32,8 @@ impl<'a> Growth<'a> {
 /// Uses all threads where the tree is large enough to gain by them; the result is the same on any number.
 pub fn grow(binned: &Binned, target: &Target, growth: &Growth) -> Grown {
     let Target { entries, criterion } = target;
-    let mut grower = Grower {
-        binned,
-        growth,
-        criterion: *criterion,
-        entries: entries.clone(),
-        spare: entries.clone(),
-        nodes: Vec::new(),
-    };
+    let (own, spare, criterion) = (entries.clone(), entries.clone(), *criterion);
+    let mut grower = Grower { binned, growth, criterion, entries: own, spare, nodes: Vec::new() };
     let mut search = Search::new(binned, growth.features.len().min(growth.features_per_node));
     let root = grower.sprout(0..entries.len(), criterion.totals(entries), 0, growth.seed);
     let (mut buds, mut tasks): (Vec<_>, Vec<_>) = [root].into_iter().filter(|(_, task)| task.wanted).unzip();
@@ -128,10 +122,8 @@ impl<'a> Grower<'a> {
         let depth = parent.depth + 1;
         let branch = Branch { feature: cut.feature, threshold, gain: gain.max(0.0), left: self.nodes.len() };
         self.nodes[bud.node].branch = Some(branch);
-        Some([
-            self.sprout(start..middle, left, depth, bud.child_seeds[0]),
-            self.sprout(middle..end, right, depth, bud.child_seeds[1]),
-        ])
+        let first = self.sprout(start..middle, left, depth, bud.child_seeds[0]);
+        Some([first, self.sprout(middle..end, right, depth, bud.child_seeds[1])])
     }
 
     /// Moves the entries that go left to the front. Gives their end, and the middle of the gap to the others.
@@ -165,4 +157,10 @@ fn schedule<'a>(mut children: [Shoot<'a>; 2], parent: Option<usize>, next: &mut 
         }
         _ => next.extend(children.into_iter().filter(|(_, task)| task.wanted)),
     }
+}
+
+/// `count` of the `features`, in random order.
+pub fn sample_features(features: &[u32], count: usize, generator: &mut Generator) -> Vec<u32> {
+    let positions = rand::seq::index::sample(generator, features.len(), count.min(features.len()));
+    positions.into_iter().map(|position| features[position]).collect()
 }

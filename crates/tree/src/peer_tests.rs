@@ -48,15 +48,15 @@ fn assert_close(ours: impl IntoIterator<Item = f64>, theirs: &[f64], title: &str
 
 #[test]
 fn adaboost_matches_scikit_learn() {
-    check(&ocellus_adaboost::AdaBoost);
+    check(&ocellus_adaboost::ADABOOST);
 }
 
 #[test]
 fn boosting_matches_xgboost() {
-    check(&ocellus_boosting::Boosting);
+    check(&ocellus_boosting::BOOSTING);
 }
 
 #[test]
 fn forest_matches_scikit_learn() {
-    check(&ocellus_forest::Forest);
+    check(&ocellus_forest::FOREST);
 }

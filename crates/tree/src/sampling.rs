@@ -1,10 +1,9 @@
 //! The rows and features that one tree of a booster may see.
 
-use ocellus_core::random::{Generator, generator};
-use ocellus_core::{Error, Result};
+use ocellus_core::{Error, Result, generator};
 use rand::RngExt;
 
-use crate::{Binned, Growth};
+use crate::{Binned, Growth, sample_features};
 
 /// Shares of the rows, of the features for each tree, and of a tree's features for each node.
 #[derive(Clone, Copy)]
@@ -45,12 +44,8 @@ impl Sampling {
         if self.subsample < 1.0 {
             left_out.extend((0..binned.rows()).filter(|_| !generator.random_bool(self.subsample)));
         }
-        Sample {
-            features_per_node: count(&features, self.colsample_bynode),
-            features,
-            left_out,
-            seed: generator.random(),
-        }
+        let features_per_node = count(&features, self.colsample_bynode);
+        Sample { features_per_node, features, left_out, seed: generator.random() }
     }
 }
 
@@ -61,16 +56,7 @@ impl Sample {
     }
 
     pub fn growth(&self, max_depth: usize) -> Growth<'_> {
-        Growth {
-            features_per_node: self.features_per_node,
-            seed: self.seed,
-            ..Growth::new(max_depth, &self.features)
-        }
+        let Self { features_per_node, seed, .. } = *self;
+        Growth { features_per_node, seed, ..Growth::new(max_depth, &self.features) }
     }
-}
-
-/// `count` of the `features`, in random order.
-pub fn sample_features(features: &[u32], count: usize, generator: &mut Generator) -> Vec<u32> {
-    let positions = rand::seq::index::sample(generator, features.len(), count.min(features.len()));
-    positions.into_iter().map(|position| features[position]).collect()
 }

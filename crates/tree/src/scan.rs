@@ -14,7 +14,7 @@ pub const NO_CUT: f32 = f32::NEG_INFINITY;
 const ROUNDING: f32 = 1e-6;
 
 /// A [`Criterion`] for one node, in the rounded units of its sums.
-pub struct Scorer {
+pub struct SplitGain {
     planes: Vec<Plane>,
     total: [i32; 2],
     /// The least low half on either side: of the hessians, or of the count of rows.
@@ -41,7 +41,7 @@ pub struct Lowest<S: Simd> {
     pub bins: i32x16<S>,
 }
 
-impl Scorer {
+impl SplitGain {
     pub fn new(criterion: &Criterion, totals: &[Pair], rows: usize) -> Self {
         let total = unpack(totals.iter().sum());
         match *criterion {

@@ -15,7 +15,7 @@ use rayon::prelude::*;
 use crate::Binned;
 use crate::cuts::{AfterBins, AfterRows, MOST_PAIRWISE_ROWS, RowBins, Sums};
 use crate::histogram::{BUNDLE, Histogram};
-use crate::scan::{Highest, Lowest, NO_CUT, Scorer, Visitor};
+use crate::scan::{Highest, Lowest, NO_CUT, SplitGain, Visitor};
 use crate::target::{Criterion, Entry, Pair};
 
 /// A share of the work smaller than this many additions is not worth handing to another thread.
@@ -38,7 +38,7 @@ pub struct Task<'a> {
     pub wanted: bool,
     /// Whether the histogram is kept for the next depth.
     pub kept: bool,
-    scorer: Scorer,
+    gain: SplitGain,
     /// The bits of a high score that some thread has found. They only spare work: the winner is always scanned.
     best: AtomicU32,
 }
@@ -63,12 +63,12 @@ impl<'a> Task<'a> {
         features: &'a [u32],
     ) -> Self {
         let rows = entries.len();
-        let scorer = Scorer::new(criterion, &totals, rows);
+        let gain = SplitGain::new(criterion, &totals, rows);
         let few = (1..=MOST_PAIRWISE_ROWS).contains(&rows)
-            && rows * rows <= binned.layout.slots() * (2 * scorer.planes() - 1);
+            && rows * rows <= binned.layout.slots() * (2 * gain.planes() - 1);
         let method = if few { Method::Pairwise } else { Method::Count };
         let (features, best) = (features.into(), AtomicU32::new(0));
-        Self { entries, totals, features, method, wanted: true, kept: false, scorer, best }
+        Self { entries, totals, features, method, wanted: true, kept: false, gain, best }
     }
 }
 
@@ -95,10 +95,8 @@ impl<'a> Search<'a> {
             let (position, score) =
                 scores.fold((0, NO_CUT), |best, next| if next.1 > best.1 { next } else { best });
             let feature = *task.features.get(position).filter(|_| score > NO_CUT)?;
-            Some(Cut {
-                feature,
-                bin: vectorized!(simd => level.locate(simd, task, feature, score, &mut histogram)),
-            })
+            let bin = vectorized!(simd => level.locate(simd, task, feature, score, &mut histogram));
+            Some(Cut { feature, bin })
         };
         tasks.iter().enumerate().map(best_cut).collect()
     }
@@ -183,7 +181,7 @@ impl Level<'_> {
     fn is_outdone<S: Simd>(&self, simd: S, task: &Task, histogram: &[Pair]) -> bool {
         let (cuts, best) =
             (AfterBins::new(histogram, self.binned.layout), f32::from_bits(task.best.load(Relaxed)));
-        self.only_winners && task.method != Method::Pairwise && !task.scorer.may_reach(simd, &cuts, best)
+        self.only_winners && task.method != Method::Pairwise && !task.gain.may_reach(simd, &cuts, best)
     }
 
     /// The lowest bin whose cut has the `score` that a scan of `feature` gave.
@@ -225,9 +223,9 @@ impl Level<'_> {
         if task.method == Method::Pairwise {
             let entries = &self.entries[task.entries.clone()];
             let cuts = AfterRows::new(simd, entries, self.binned.slots(feature), layout, &mut scratch.bins);
-            task.scorer.scan(simd, &cuts, &mut scratch.lefts, visitor);
+            task.gain.scan(simd, &cuts, &mut scratch.lefts, visitor);
         } else {
-            task.scorer.scan(simd, &AfterBins::new(histogram, layout), &mut scratch.lefts, visitor);
+            task.gain.scan(simd, &AfterBins::new(histogram, layout), &mut scratch.lefts, visitor);
         }
     }
 }

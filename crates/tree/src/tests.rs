@@ -157,10 +157,10 @@ fn damaged_trees_and_rows_of_another_width_are_refused() {
         let leaves = Leaves::Single { output: 0, values: vec![1.0, 2.0] };
         Ensemble { features: 2, start: vec![0.0], members: vec![Member { tree, leaves }] }
     };
-    assert_eq!(ensemble(1, [1, 2]).check(), Ok(()));
+    assert!(ensemble(1, [1, 2]).is_sound());
     for damaged in [ensemble(2, [1, 2]), ensemble(1, [0, 2]), ensemble(1, [1, 3])] {
-        assert!(damaged.check().is_err());
+        assert!(!damaged.is_sound());
     }
     let error = ensemble(1, [1, 2]).sums(Array2::zeros((1, 3)).view()).unwrap_err();
-    assert_eq!(error.cause, "the trees need 2 features per row, not 3");
+    assert_eq!(error.cause, "the model takes 2 features per row, not 3");
 }

@@ -1,6 +1,6 @@
 //! A tree as one flat array.
 
-use serde::{Deserialize, Serialize};
+use ocellus_artifact::stored;
 
 /// When many rows go down a tree, its first splits are each tried on all of them. That beats following
 /// each row's own path, until few of the rows reach a split.
@@ -8,18 +8,20 @@ pub(crate) const BROADCAST_SPLITS: usize = 63;
 
 /// Nodes are numbered splits first, each after its parent, and then leaves: with `n` splits, node
 /// `n + i` is leaf `i` of `n + 1`. A tree without splits is one leaf.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Tree {
     pub splits: Vec<Split>,
 }
+stored! { Tree { splits: Vec<Split> } }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Split {
     pub feature: u32,
     pub threshold: f32,
     /// The node for values up to the threshold, and the node for those above it.
     pub children: [u32; 2],
 }
+stored! { Split { feature: u32, threshold: f32, children: [u32; 2] } }
 
 impl Tree {
     pub fn leaf_count(&self) -> usize {

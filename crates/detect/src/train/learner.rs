@@ -3,13 +3,13 @@
 use itertools::Itertools;
 use ndarray::ArrayView2;
 use ocellus_classifier::{Calibrated, Chain, Classifier, Decision, Member, View};
-use ocellus_core::{ClassId, Error, Family, Params, Picture, ProblemSize, Result, Training};
-use ocellus_data::Window;
+use ocellus_core::{ClassId, DataError, Family, Params, Picture, ProblemSize, Result, Training};
+use ocellus_picture::Window;
 
-use super::spots::{Ground, Spot};
-use crate::finder::BATCH;
+use super::sampling::{ClassPhotos, SampledWindow};
+use crate::class_detector::BATCH;
 use crate::frame::Frame;
-use crate::scorer::Scorer;
+use crate::window_classifier::WindowClassifier;
 
 pub const BACKGROUND: ClassId = ClassId(0);
 pub const OBJECT: ClassId = ClassId(1);
@@ -17,7 +17,7 @@ pub const OBJECT: ClassId = ClassId(1);
 pub const FEATURE_SAMPLE: usize = 1500;
 
 /// How to make one stage's classifier.
-pub struct Learner<'a> {
+pub struct StageLearner<'a> {
     pub family: &'a dyn Family,
     pub params: Params,
     /// Fits the features to a sample of windows.
@@ -39,23 +39,23 @@ pub struct Examples {
     labels: Vec<ClassId>,
 }
 
-impl Learner<'_> {
-    /// A scorer that has its features, fitted to the windows at `spots`, and no model yet.
-    pub(super) fn scorer(
+impl StageLearner<'_> {
+    /// A classifier that has its features, fitted to the windows at `windows`, and no model yet.
+    pub(super) fn stage(
         &self,
         label: &str,
         frame: Frame,
-        ground: &Ground,
-        spots: &[Spot],
-    ) -> Result<Scorer> {
-        let cut = |&Spot { photo, pose }: &Spot| {
-            ground.photos[photo].scene.cut(Window { rect: frame.window(pose.rect), ..pose }, frame.pixels)
+        pool: &ClassPhotos,
+        samples: &[SampledWindow],
+    ) -> Result<WindowClassifier> {
+        let cut = |&SampledWindow { photo, pose }: &SampledWindow| {
+            pool.photos[photo].scene.cut(Window { rect: frame.window(pose.rect), ..pose }, frame.pixels)
         };
-        let chain = (self.features)(&spots.iter().map(cut).collect_vec())?;
+        let chain = (self.features)(&samples.iter().map(cut).collect_vec())?;
         let classes = vec![format!("not {label}"), label.to_owned()];
         let members = vec![Member { chain, views: vec![View::default()], models: Vec::new() }];
         let decision = Decision { classes, positive: Some(OBJECT), threshold: None };
-        Ok(Scorer { classifier: Classifier { decision, members }, frame })
+        Ok(WindowClassifier { classifier: Classifier { decision, members }, frame })
     }
 
     /// The bytes that the rows and their fit take at most, for windows of so many `features`.
@@ -65,20 +65,17 @@ impl Learner<'_> {
         rows + self.family.memory(size, std::slice::from_ref(&self.params), budget.saturating_sub(rows))
     }
 
-    /// Gives the scorer a new model, for which the two classes weigh the same.
+    /// Gives the classifier a new model, for which the two classes weigh the same.
     pub(super) fn fit(
         &self,
-        scorer: &mut Scorer,
+        stage: &mut WindowClassifier,
         examples: &Examples,
         seed: u64,
         memory: usize,
     ) -> Result<()> {
         let Examples { values, labels } = examples;
         let counts = [BACKGROUND, OBJECT].map(|class| labels.iter().filter(|label| **label == class).count());
-        if counts[BACKGROUND.index()] == 0 {
-            return Err(Error::new("the objects fill their pictures, so nothing shows what is not one")
-                .remedy("add pictures without the object, with --backgrounds or `backgrounds`"));
-        }
+        (counts[BACKGROUND.index()] != 0).ok_or(DataError::NoBackground)?;
         let weights =
             labels.iter().map(|label| 0.5 * labels.len() as f32 / counts[label.index()] as f32).collect_vec();
         let rows =
@@ -87,15 +84,21 @@ impl Learner<'_> {
         let model = self
             .family
             .fit(&self.params, &Training { rows, labels, weights: &weights, classes: 2, seed, memory })?;
-        scorer.classifier.members[0].models = vec![Calibrated { model, sharpness: 1.0 }];
+        stage.classifier.members[0].models = vec![Calibrated { model, sharpness: 1.0 }];
         Ok(())
     }
 }
 
 impl Examples {
-    pub fn add(&mut self, ground: &Ground, scorer: &Scorer, spots: &[Spot], class: ClassId) -> Result<()> {
-        for batch in spots.chunks(4 * BATCH) {
-            let rows = scorer.rows(&ground.varied_patches(scorer, batch))?;
+    pub fn add(
+        &mut self,
+        pool: &ClassPhotos,
+        stage: &WindowClassifier,
+        samples: &[SampledWindow],
+        class: ClassId,
+    ) -> Result<()> {
+        for batch in samples.chunks(4 * BATCH) {
+            let rows = stage.rows(&pool.augmented_patches(stage, batch))?;
             self.values.extend_from_slice(rows.as_slice().expect("rows have standard layout"));
             self.labels.extend(batch.iter().map(|_| class));
         }

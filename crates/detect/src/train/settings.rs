@@ -61,11 +61,8 @@ impl TrainingSettings {
         Error::require(self.million_windows > 0.0, "million_windows", "above 0")?;
         Error::require(self.context.is_none_or(|it| (0.5..=3.0).contains(&it)), "context", "from 0.5 to 3")?;
         Error::require((0.0..=180.0).contains(&self.rotate), "rotate", "from 0 to 180")?;
-        Error::require(
-            self.min_size.is_none_or(|it| (1.0..=1e5).contains(&it)),
-            "min_size",
-            "from 1 to 100,000",
-        )?;
+        let is_a_size = self.min_size.is_none_or(|it| (1.0..=1e5).contains(&it));
+        Error::require(is_a_size, "min_size", "from 1 to 100,000")?;
         Error::require((1..=16).contains(&self.scales_per_octave), "scales_per_octave", "from 1 to 16")?;
         Error::require((0.0..=0.5).contains(&self.held_out), "held_out", "from 0 to 0.5")?;
         Error::require(self.false_alarms >= 0.0, "false_alarms", "at least 0")?;

@@ -2,10 +2,10 @@
 
 use itertools::Itertools;
 use ocellus_core::{ClassId, Rect};
-use ocellus_data::Window;
+use ocellus_picture::Window;
 
-use super::material::Loaded;
-use super::spots::Ground;
+use super::sampling::ClassPhotos;
+use super::training_set::Loaded;
 
 /// Symmetry is judged on so many objects of each label, at this size.
 const COMPARED: usize = 100;
@@ -15,12 +15,10 @@ const THUMBNAIL: [usize; 2] = [12, 12];
 /// their nearest neighbours among all labels. An arrow to the left, beside one to the right, is not.
 pub fn may_mirror(photos: &[&Loaded], labels: usize) -> Vec<bool> {
     let of_label = |class: usize| {
-        let objects = Ground { photos: photos.to_vec(), class: ClassId::new(class), seed: 0 }.objects();
+        let objects = ClassPhotos { photos: photos.to_vec(), class: ClassId::new(class), seed: 0 }.objects();
         let both = |(photo, rect): (usize, Rect)| {
-            (
-                class,
-                [false, true].map(|mirrored| edges(photos[photo], Window { rect, degrees: 0.0, mirrored })),
-            )
+            let poses = [false, true].map(|mirrored| Window { rect, degrees: 0.0, mirrored });
+            (class, poses.map(|pose| edges(photos[photo], pose)))
         };
         objects.into_iter().take(COMPARED).map(both).collect_vec()
     };

@@ -3,6 +3,7 @@
 //! Each filter is a column times a row, and so is the zoom: a zoomed response is two small products.
 
 use ndarray::{Array2, ArrayView2, Zip};
+use ocellus_artifact::stored;
 use ocellus_core::{Error, Explanation, Picture, Plane, Result, Shape};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -24,7 +25,6 @@ const FILTERS: [(&str, &[f32], &[f32]); 4] = [
 const POOL_SIDE: usize = 4;
 const DEFAULT_ZOOM: f64 = 0.25;
 
-#[derive(Serialize, Deserialize)]
 pub struct BoxFilters {
     brick: usize,
     pool: Option<Pool>,
@@ -32,6 +32,7 @@ pub struct BoxFilters {
     bands: Vec<[Band; 2]>,
     channels: usize,
 }
+stored! { only BoxFilters { brick: usize, pool: Option<Pool>, bands: Vec<[Band; 2]>, channels: usize } }
 
 /// Edge and line filters made of square bricks.
 #[derive(Deserialize, JsonSchema)]
@@ -66,16 +67,10 @@ impl Step for BoxFilters {
 
     fn check(settings: &Settings) -> Result<()> {
         Error::require((1..=1024).contains(&settings.brick), "brick", "from 1 to 1024")?;
-        Error::require(
-            settings.zoom.is_none_or(|zoom| zoom > 0.0 && zoom <= 8.0),
-            "zoom",
-            "above 0, up to 8",
-        )?;
-        Error::require(
-            settings.zoom.is_none() || settings.pool.is_none(),
-            "zoom",
-            "left out if `pool` is given",
-        )
+        let zooms = settings.zoom.is_none_or(|zoom| zoom > 0.0 && zoom <= 8.0);
+        Error::require(zooms, "zoom", "above 0, up to 8")?;
+        let has_both = settings.zoom.is_some() && settings.pool.is_some();
+        Error::require(!has_both, "zoom", "left out if `pool` is given")
     }
 }
 
@@ -117,11 +112,8 @@ impl Describe for BoxFilters {
         });
         let convolutions = convolutions(self.brick, picture.shape);
         let responses = convolutions.iter().map(|[down, across]| Band::apply(down, across, plane.view()));
-        vec![
-            tiles("Filters", filters),
-            tiles("Responses", responses),
-            tiles("Pooled features", self.reduced_responses(plane.view())),
-        ]
+        let pooled = tiles("Pooled features", self.reduced_responses(plane.view()));
+        vec![tiles("Filters", filters), tiles("Responses", responses), pooled]
     }
 }
 

@@ -1,19 +1,19 @@
 //! A picture's [`ChannelSettings::map`] as a row.
 
 use ndarray::Array3;
+use ocellus_artifact::stored;
 use ocellus_core::{Dense, Explanation, Picture, Plane, Result, Shape};
-use serde::{Deserialize, Serialize};
 
 use super::{Describe, Pictures};
 use crate::ChannelSettings;
 use crate::planar::{flat, tile};
 use crate::step::Step;
 
-#[derive(Serialize, Deserialize)]
 pub struct Channels {
     settings: ChannelSettings,
     shape: Shape,
 }
+stored! { only Channels { #[serde(with = "Stored")] settings: ChannelSettings, shape: Shape } }
 
 impl Step for Channels {
     const NAME: &'static str = "channels";

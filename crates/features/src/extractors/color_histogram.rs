@@ -1,9 +1,10 @@
 //! Joint histograms of hue, saturation and value.
 
 use ndarray::Array2;
+use ocellus_artifact::stored;
 use ocellus_core::{Error, Picture, Plane, Result, Shape};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::{Describe, Pictures};
 use crate::grid;
@@ -11,7 +12,7 @@ use crate::planar::{WHITE, flat, planar};
 use crate::step::Step;
 
 /// The share of pixels in each bin of hue, saturation and value. Grey pictures have bins of value only.
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ColorHistogram {
     /// The number of bins of hue.
@@ -23,6 +24,7 @@ pub struct ColorHistogram {
     /// There is a histogram for each of `grid` x `grid` regions.
     grid: usize,
 }
+stored! { only ColorHistogram { hues: u32, saturations: u32, values: u32, grid: usize } }
 
 impl Default for ColorHistogram {
     fn default() -> Self {

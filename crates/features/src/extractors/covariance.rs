@@ -3,10 +3,11 @@
 //!
 //! It tells apart what a learned dictionary does, but learns nothing, so it is computed once for all folds.
 
+use ocellus_artifact::stored;
 use ocellus_core::{Error, Picture, Result};
 use ocellus_math::{Aligned, Gram};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::{Describe, Pictures};
 use crate::patches::{PatchSettings, Patches};
@@ -17,16 +18,16 @@ const BATCH: usize = 64;
 /// A patch's place is its two coordinates and a constant, whose products with the patch give its mean.
 const PLACE_VALUES: usize = 3;
 
-#[derive(Serialize, Deserialize)]
 pub struct Covariance {
     settings: Settings,
     patch_values: usize,
     /// With the place and the colour.
     values: usize,
 }
+stored! { only Covariance { #[serde(with = "Stored")] settings: Settings, patch_values: usize, values: usize } }
 
 /// How the values of a picture's patches vary together.
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     /// Which patches are taken.
@@ -38,6 +39,7 @@ pub struct Settings {
     /// The power of the matrix. The lower it is, the more faint patterns count.
     power: f64,
 }
+stored! { only Settings { #[serde(with = "Stored")] patches: PatchSettings, place: f64, color: f64, power: f64 } }
 
 impl Default for Settings {
     fn default() -> Self {

@@ -2,12 +2,13 @@
 //! on either side of zero, and averaged over the regions of a grid.
 
 use ndarray::{Array2, s};
-use ocellus_core::{Error, Explanation, Picture, Plane, Result, Shape, Tile, random};
+use ocellus_artifact::stored;
+use ocellus_core::{Error, Explanation, LearningError, Picture, Plane, Result, Shape, Tile, random};
 use ocellus_math::{Aligned, Panels};
 use rand::RngExt;
 use rayon::prelude::*;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::{Describe, Pictures};
 use crate::atoms::Atoms;
@@ -21,12 +22,12 @@ const SAMPLED_PICTURES: usize = 400;
 const PATCHES_PER_ATOM: usize = 100;
 const SHOWN_ATOMS: usize = 48;
 
-#[derive(Serialize, Deserialize)]
 pub struct Dictionary {
     scales: Vec<Scale>,
     grid: usize,
     threshold: f32,
 }
+stored! { only Dictionary { scales: Vec<Scale>, grid: usize, threshold: f32 } }
 
 /// Responses to patches that are learned from the training pictures.
 #[derive(Deserialize, JsonSchema)]
@@ -50,11 +51,11 @@ impl Default for Settings {
     }
 }
 
-#[derive(Serialize, Deserialize)]
 struct Scale {
     patches: PatchSettings,
     atoms: Atoms,
 }
+stored! { Scale { #[serde(with = "Stored")] patches: PatchSettings, atoms: Atoms } }
 
 impl Step for Dictionary {
     const NAME: &'static str = "dictionary";
@@ -75,9 +76,7 @@ impl Describe for Dictionary {
     fn build(settings: Settings, pictures: &Pictures) -> Result<Self> {
         let Settings { patches, scales, atoms, threshold, grid } = settings;
         pictures.require_side(patches.span(grid), "patches")?;
-        if pictures.training.is_empty() {
-            return Err(Error::new("there are no training pictures to learn from"));
-        }
+        (!pictures.training.is_empty()).ok_or(LearningError::NothingToLearn { step: Self::NAME })?;
         let scales = (0..scales).map(|scale| PatchSettings { cell: patches.cell << scale, ..patches });
         let fitting = scales.filter(|patches| pictures.require_side(patches.span(grid), "patches").is_ok());
         let learn = |patches| {
@@ -106,10 +105,8 @@ impl Describe for Dictionary {
             let shape = Shape { width: patches.side, height: patches.side, ..picture.shape };
             let filters = atoms.filters.outer_iter().take(SHOWN_ATOMS);
             let tiles = filters.map(|filter| Tile { caption: String::new(), shape, values: filter.to_vec() });
-            Explanation::Tiles {
-                title: format!("Learned filters of {} pixels", patches.span(1)),
-                tiles: tiles.collect(),
-            }
+            let title = format!("Learned filters of {} pixels", patches.span(1));
+            Explanation::Tiles { title, tiles: tiles.collect() }
         };
         self.scales.iter().filter(|scale| scale.patches.of == Content::Pixels).map(show).collect()
     }

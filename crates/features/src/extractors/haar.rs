@@ -2,9 +2,10 @@
 //! signs. An integral image gives each brick's mean brightness in four look-ups.
 
 use ndarray::Array2;
+use ocellus_artifact::stored;
 use ocellus_core::{Error, Picture, Plane, Result, Shape};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::{Describe, Pictures};
 use crate::planar::{WHITE, brightness, flat};
@@ -20,12 +21,12 @@ const PATTERNS: [(&str, usize, usize); 5] = [
     ("chequer", 2, 2),
 ];
 
-#[derive(Serialize, Deserialize)]
 pub struct Haar {
     /// Every pair of a height and a width is a size of brick.
     heights: Vec<Placement>,
     widths: Vec<Placement>,
 }
+stored! { only Haar { heights: Vec<Placement>, widths: Vec<Placement> } }
 
 /// Edges, lines and chequers made of bricks of several sizes.
 #[derive(Deserialize, JsonSchema)]
@@ -46,13 +47,14 @@ impl Default for Settings {
 }
 
 /// Where bricks of one length lie along one axis.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy)]
 struct Placement {
     length: usize,
     /// It divides the length.
     step: usize,
     count: usize,
 }
+stored! { Placement { length: usize, step: usize, count: usize } }
 
 impl Placement {
     fn steps_per_brick(self) -> usize {

@@ -4,10 +4,12 @@
 use std::f64::consts::PI;
 
 use ndarray::Array3;
+use ocellus_artifact::stored;
 use ocellus_core::{Error, Explanation, Picture, Plane, Result, Shape};
-use ocellus_math::simd::{f32x16, prelude::*};
+use ocellus_math::simd::f32x16;
+use ocellus_math::simd::prelude::*;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::{Describe, Pictures};
 use crate::gradient::{Gradient, Planes, cell_sums};
@@ -19,7 +21,6 @@ use crate::vector::sum_of_squares;
 const CEILING: f32 = 0.2;
 const EPSILON: f32 = 1e-5;
 
-#[derive(Serialize, Deserialize)]
 pub struct Hog {
     settings: Settings,
     cells_down: usize,
@@ -27,9 +28,13 @@ pub struct Hog {
     /// The cosine and sine of the angle at which each orientation but the first begins.
     borders: Vec<(f32, f32)>,
 }
+stored! { only Hog {
+    #[serde(with = "Stored")] settings: Settings, cells_down: usize, cells_across: usize,
+    borders: Vec<(f32, f32)>,
+} }
 
 /// Histograms of oriented gradients.
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     /// The number of bins in half a turn.
@@ -39,6 +44,7 @@ pub struct Settings {
     /// The side of a block, in cells.
     block: usize,
 }
+stored! { only Settings { orientations: usize, cell: usize, block: usize } }
 
 impl Default for Settings {
     fn default() -> Self {
@@ -63,12 +69,10 @@ impl Describe for Hog {
         // Rounded, so that an upright or diagonal gradient lies exactly on its border.
         let rounded = |value: f64| ((value * 1e9).round() / 1e9) as f32;
         let angles = (1..settings.orientations).map(|bin| PI * bin as f64 / settings.orientations as f64);
-        Ok(Self {
-            cells_down: pictures.shape.height / settings.cell,
-            cells_across: pictures.shape.width / settings.cell,
-            borders: angles.map(|angle| (rounded(angle.cos()), rounded(angle.sin()))).collect(),
-            settings,
-        })
+        let [cells_down, cells_across] =
+            [pictures.shape.height, pictures.shape.width].map(|it| it / settings.cell);
+        let borders = angles.map(|angle| (rounded(angle.cos()), rounded(angle.sin()))).collect();
+        Ok(Self { settings, cells_down, cells_across, borders })
     }
 
     fn describe(&self, picture: &Picture, row: &mut [f32]) {

@@ -6,9 +6,10 @@
 use std::f64::consts::TAU;
 
 use ndarray::{Array2, s};
+use ocellus_artifact::stored;
 use ocellus_core::{Error, Explanation, Picture, Plane, Result, Shape};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::{Describe, Pictures};
 use crate::grid;
@@ -16,7 +17,7 @@ use crate::planar::{brightness, flat, tile};
 use crate::step::Step;
 
 /// Histograms of uniform local binary patterns.
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Lbp {
     /// The number of points on the circle.
@@ -28,6 +29,7 @@ pub struct Lbp {
     /// There is a histogram for each of `grid` x `grid` regions.
     grid: usize,
 }
+stored! { only Lbp { points: u32, radius: f64, rotation_invariant: bool, grid: usize } }
 
 impl Default for Lbp {
     fn default() -> Self {

@@ -10,11 +10,14 @@ mod hog;
 mod lbp;
 mod pixels;
 
-use ocellus_artifact::{pack, unpack};
+use ocellus_artifact::{Stored, pack, unpack_any};
 use ocellus_core::{
-    Dense, Error, Explanation, Extractor, ExtractorKind, Params, Part, Picture, Plane, Result, Shape,
+    Dense, Explanation, Extractor, ExtractorKind, LearningError, Params, Part, Picture, PictureError, Plane,
+    Result, Shape,
 };
 use serde::{Deserialize, Serialize};
+
+use crate::step::{Kind, Step};
 
 pub use self::box_filters::BoxFilters;
 pub use self::channels::Channels;
@@ -25,13 +28,12 @@ pub use self::haar::Haar;
 pub use self::hog::Hog;
 pub use self::lbp::Lbp;
 pub use self::pixels::Pixels;
-use crate::step::{ENCODING, Kind, Step};
 
 /// A longer row is surely a mistake in the settings, and a few thousand of them would fill the memory.
 const MOST_FEATURES: usize = 1 << 24;
 
 /// A step that describes pictures of the one shape that it was built for.
-pub trait Describe: Step {
+pub trait Describe: Step + Stored {
     const LEARNS: bool = false;
     const IS_CHEAP: bool = false;
 
@@ -67,13 +69,9 @@ pub struct Pictures<'a> {
 impl Pictures<'_> {
     /// Refuses pictures with a side of less than `side`, which the setting `key` calls for.
     fn require_side(&self, side: usize, key: &str) -> Result<()> {
-        if self.shape.width.min(self.shape.height) >= side {
-            return Ok(());
-        }
-        let cause =
-            format!("the pictures are {}, and this `{key}` needs {side} x {side} or more", self.shape);
-        Err(Error::setting(key, cause)
-            .remedy(format!("change `{key}`, or enlarge the pictures with `resize` in `prepare`")))
+        (self.shape.width.min(self.shape.height) >= side).ok_or_else(|| {
+            PictureError::TooSmallForStep { found: self.shape, key: key.into(), side }.under(key)
+        })
     }
 }
 
@@ -89,15 +87,12 @@ impl<D: Describe> ExtractorKind for Kind<D> {
         let pictures = Pictures { shape, training, seed };
         let step = D::build(D::settings(settings)?, &pictures).map_err(|error| error.at(D::NAME))?;
         let features = step.features();
-        if features > MOST_FEATURES {
-            return Err(Error::new(format!("`{}` would give {features} values for each picture", D::NAME))
-                .remedy("shrink the pictures with `resize` in `prepare`, or choose coarser settings"));
-        }
+        (features <= MOST_FEATURES).ok_or(LearningError::TooManyFeatures { step: D::NAME, features })?;
         Ok(Box::new(Built { shape, features, step }))
     }
 
     fn load(&self, part: &Part) -> Result<Box<dyn Extractor>> {
-        Ok(Box::new(unpack::<Built<D>>(part, ENCODING)?))
+        Ok(Box::new(unpack_any::<Built<D>>(part, D::MIGRATIONS)?))
     }
 
     fn learns(&self) -> bool {
@@ -110,9 +105,11 @@ impl<D: Describe> ExtractorKind for Kind<D> {
 }
 
 #[derive(Serialize, Deserialize)]
+#[serde(bound = "D: Stored")]
 struct Built<D> {
     shape: Shape,
     features: usize,
+    #[serde(with = "Stored")]
     step: D,
 }
 
@@ -126,7 +123,7 @@ impl<D: Describe> Extractor for Built<D> {
     }
 
     fn save(&self) -> Part {
-        pack(D::NAME, ENCODING, self)
+        pack(D::NAME, D::MIGRATIONS.len() as u32 + 1, self)
     }
 
     fn dense(&self) -> Option<&dyn Dense> {
@@ -143,9 +140,6 @@ impl<D: Describe> Extractor for Built<D> {
 }
 
 fn require_shape(picture: &Picture, shape: Shape) -> Result<()> {
-    if picture.shape == shape {
-        return Ok(());
-    }
-    Err(Error::new(format!("the picture is {}, and the features are for {shape}", picture.shape))
-        .remedy("give all pictures one size and colour with `resize` and `gray` or `rgb` in `prepare`"))
+    (picture.shape == shape)
+        .ok_or_else(|| PictureError::WrongShape { found: picture.shape, wanted: shape }.into())
 }

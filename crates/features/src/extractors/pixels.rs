@@ -1,13 +1,15 @@
 //! The picture itself, as values in 0…1.
 
+use ocellus_artifact::stored;
 use ocellus_core::{Picture, Plane, Result, Shape};
-use serde::{Deserialize, Serialize};
 
 use super::{Describe, Pictures};
 use crate::step::{NoSettings, Step};
 
-#[derive(Serialize, Deserialize)]
-pub struct Pixels(Shape);
+pub struct Pixels {
+    shape: Shape,
+}
+stored! { only Pixels { shape: Shape } }
 
 impl Step for Pixels {
     const NAME: &'static str = "pixels";
@@ -18,7 +20,7 @@ impl Describe for Pixels {
     const IS_CHEAP: bool = true;
 
     fn build(_: NoSettings, pictures: &Pictures) -> Result<Self> {
-        Ok(Self(pictures.shape))
+        Ok(Self { shape: pictures.shape })
     }
 
     fn describe(&self, picture: &Picture, row: &mut [f32]) {
@@ -26,6 +28,6 @@ impl Describe for Pixels {
     }
 
     fn planes(&self) -> Vec<Plane> {
-        vec![Plane { name: Self::NAME.to_owned(), shape: self.0 }]
+        vec![Plane { name: Self::NAME.to_owned(), shape: self.shape }]
     }
 }

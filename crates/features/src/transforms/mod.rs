@@ -6,17 +6,20 @@ mod pca;
 mod scalers;
 
 use ndarray::{Array2, ArrayView2};
-use ocellus_artifact::{pack, unpack};
-use ocellus_core::{Error, Params, Part, Result, Transform, TransformKind};
+use ocellus_artifact::{pack, unpack_any};
+use ocellus_core::{LearningError, Params, Part, Result, Transform, TransformKind};
 use rayon::prelude::*;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::step::{Kind, Step};
 
 pub use self::norms::{SquareRoot, UnitLength};
 pub use self::pca::Pca;
 pub use self::scalers::{Balance, MinMax, Standardize};
-use crate::step::{ENCODING, Kind, Step};
 
 /// A step that is fitted to at least one row, and then maps each row by itself.
-pub trait Reshape: Step {
+pub trait Reshape: Step + Serialize + DeserializeOwned {
     const KEEPS_COLUMNS: bool = true;
 
     fn fit(settings: Self::Settings, rows: ArrayView2<f32>, seed: u64) -> Result<Self>;
@@ -26,14 +29,12 @@ pub trait Reshape: Step {
 
 impl<R: Reshape> TransformKind for Kind<R> {
     fn fit(&self, settings: &Params, rows: ArrayView2<f32>, seed: u64) -> Result<Box<dyn Transform>> {
-        if rows.is_empty() {
-            return Err(Error::new(format!("`{}` has no training rows to be fitted to", R::NAME)));
-        }
+        (!rows.is_empty()).ok_or(LearningError::NothingToLearn { step: R::NAME })?;
         Ok(Box::new(Fitted(R::fit(R::settings(settings)?, rows.as_standard_layout().view(), seed)?)))
     }
 
     fn load(&self, part: &Part) -> Result<Box<dyn Transform>> {
-        Ok(Box::new(Fitted(unpack::<R>(part, ENCODING)?)))
+        Ok(Box::new(Fitted(unpack_any::<R>(part, R::MIGRATIONS)?)))
     }
 }
 
@@ -45,7 +46,7 @@ impl<R: Reshape> Transform for Fitted<R> {
     }
 
     fn save(&self) -> Part {
-        pack(R::NAME, ENCODING, &self.0)
+        pack(R::NAME, R::MIGRATIONS.len() as u32 + 1, &self.0)
     }
 
     fn keeps_columns(&self) -> bool {

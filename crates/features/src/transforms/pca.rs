@@ -4,12 +4,13 @@
 //! Martinsson and Tropp, 2011) first finds a few more than k directions that hold the answer, in O(ndk).
 
 use ndarray::{Array2, ArrayView2, Axis, aview1, s};
+use ocellus_artifact::stored;
 use ocellus_core::{Error, Result, random};
 use ocellus_math::product;
 use rand::RngExt;
 use rand::seq::index;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::{Reshape, change_rows, columns};
 use crate::decompose::{eigen, orthonormal};
@@ -19,12 +20,12 @@ const ITERATIONS: usize = 4;
 /// A variance below this share of the greatest is rounding, which whitening must not blow up.
 const LEAST_VARIANCE_SHARE: f32 = 1e-6;
 
-#[derive(Serialize, Deserialize)]
 pub struct Pca {
     means: Vec<f32>,
     /// One column for each component.
     axes: Array2<f32>,
 }
+stored! { Pca { means: Vec<f32>, axes: Array2<f32> } }
 
 /// Projects rows onto the directions in which the training rows vary most.
 #[derive(Deserialize, JsonSchema)]

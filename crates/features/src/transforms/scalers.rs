@@ -1,6 +1,7 @@
 //! Transforms that shift and stretch each column.
 
 use ndarray::{Array2, ArrayView2};
+use ocellus_artifact::stored;
 use ocellus_core::{Error, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -119,12 +120,12 @@ impl Reshape for Balance {
 }
 
 /// A value becomes `(value - origin) * factor + offset`.
-#[derive(Serialize, Deserialize)]
 struct Scaling {
     origins: Vec<f32>,
     factors: Vec<f32>,
     offset: f32,
 }
+stored! { Scaling { origins: Vec<f32>, factors: Vec<f32>, offset: f32 } }
 
 impl Scaling {
     fn apply(&self, rows: Array2<f32>) -> Array2<f32> {

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use clap::Args;
 use ocellus::Result;
-use ocellus::artifact::Store;
-use ocellus::data::{BoxSet, Source, audit_boxes, holds_boxes};
+use ocellus::artifact::MemoryCache;
+use ocellus::data::{BoxSet, Source, holds_boxes};
 
-use crate::draw::Album;
+use crate::draw::Drawings;
 use crate::print::Format;
 
 #[derive(Args)]
@@ -26,18 +26,19 @@ impl Check {
         if self.draw.is_some() || holds_boxes(&self.data) {
             return self.boxes();
         }
-        let audit = ocellus::data::audit(&Source::open(&self.data)?, &Store::forgetful())?;
+        let audit = ocellus::data::audit(&Source::open(&self.data)?, &MemoryCache::default())?;
         self.format.print(&audit, &audit)
     }
 
     fn boxes(self) -> Result<()> {
-        let (audit, BoxSet { source, dataset, .. }) = audit_boxes(&self.data)?;
+        let set = BoxSet::open(&self.data, &MemoryCache::default())?;
+        let (audit, BoxSet { source, dataset, .. }) = (set.audit(), set);
         self.format.print(&audit, &audit)?;
-        let Some(mut album) = self.draw.as_deref().map(Album::new) else { return Ok(()) };
+        let Some(mut drawings) = self.draw.as_deref().map(Drawings::new) else { return Ok(()) };
         for sample in dataset.train.iter().chain(&dataset.test) {
             let boxes = sample.boxes.iter().map(|it| (it.rect, (!it.ignored).then_some(it.class.index())));
-            album.add(&source, &sample.path, boxes);
+            drawings.add(&source, &sample.path, boxes);
         }
-        album.write()
+        drawings.write()
     }
 }

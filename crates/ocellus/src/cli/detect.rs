@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use ocellus::core::{At, Rect};
+use ocellus::core::{At, Rect, SettingError};
 use ocellus::data::{Detection, Detections, Source, detections_to_coco, detections_to_csv, write_voc};
-use ocellus::{Error, Result, Sought};
+use ocellus::{Result, Sought};
 use serde_json::{Value, json};
 
-use crate::draw::Album;
+use crate::draw::Drawings;
 use crate::pictures::Pictures;
 use crate::print;
 
@@ -64,10 +64,7 @@ impl Sizes {
 impl Detect {
     /// Gives the boxes that it can, names the other pictures, and then fails if there were any.
     pub fn execute(self) -> Result<()> {
-        if self.out.is_some() && self.format != Style::Voc {
-            return Err(Error::new("--out is for `--format voc`")
-                .remedy("redirect standard output to keep other formats"));
-        }
+        (self.out.is_none() || self.format == Style::Voc).ok_or(SettingError::OutWithoutVoc)?;
         let (detector, sought) = (ocellus::load_detector(&self.model)?, self.sizes.sought(self.threshold));
         detector.check(sought)?;
         let pictures = Pictures::open(&self.paths);
@@ -82,7 +79,7 @@ impl Detect {
         }
         self.deliver(&results)?;
         if let Some(folder) = &self.draw {
-            draw(folder, &detector.labels().collect::<Vec<_>>(), &origins, &results)?;
+            draw(folder, &detector.labels(), &origins, &results)?;
         }
         pictures.verdict()
     }
@@ -98,12 +95,12 @@ impl Detect {
 }
 
 fn draw(folder: &Path, labels: &[&str], origins: &[(&Source, &str)], results: &[Detections]) -> Result<()> {
-    let mut album = Album::new(folder);
+    let mut drawings = Drawings::new(folder);
     for ((source, path), result) in origins.iter().zip(results) {
         let class = |label: &String| labels.iter().position(|known| known == label);
-        album.add(source, path, result.found.iter().map(|found| (found.rect, class(&found.label))));
+        drawings.add(source, path, result.found.iter().map(|found| (found.rect, class(&found.label))));
     }
-    album.write()
+    drawings.write()
 }
 
 fn as_json(picture: &Detections) -> impl Iterator<Item = Value> {
@@ -118,5 +115,5 @@ fn threshold(text: &str) -> Result<f32> {
         if text.eq_ignore_ascii_case("all") { Some(Sought::ALL.threshold) } else { text.parse().ok() };
     number
         .filter(|it| (0.0..=1.0).contains(it))
-        .ok_or_else(|| Error::new("expected a number from 0 to 1, or `all`"))
+        .ok_or_else(|| SettingError::Expected { wanted: "a number from 0 to 1, or `all`" }.into())
 }

@@ -17,22 +17,22 @@ const IGNORED: [u8; 3] = [160; 3];
 const SUFFIX: &str = "boxes.png";
 
 /// Pictures on their way into a folder, where each gets a name of its own.
-pub struct Album<'a> {
+pub struct Drawings<'a> {
     folder: &'a Path,
     names: HashSet<String>,
-    pages: Vec<Page<'a>>,
+    drawings: Vec<Drawing<'a>>,
 }
 
-struct Page<'a> {
+struct Drawing<'a> {
     source: &'a Source,
     path: &'a str,
     boxes: Vec<(Rect, [u8; 3])>,
     target: PathBuf,
 }
 
-impl<'a> Album<'a> {
+impl<'a> Drawings<'a> {
     pub fn new(folder: &'a Path) -> Self {
-        Self { folder, names: HashSet::new(), pages: Vec::new() }
+        Self { folder, names: HashSet::new(), drawings: Vec::new() }
     }
 
     /// Each box comes with the position of its class; one without is drawn grey.
@@ -48,11 +48,11 @@ impl<'a> Album<'a> {
         let name = names.find(|name| self.names.insert(name.to_lowercase())).expect("numbers do not run out");
         let boxes =
             boxes.map(|(rect, class)| (rect, class.map_or(IGNORED, |class| COLOURS[class % COLOURS.len()])));
-        self.pages.push(Page { source, path, boxes: boxes.collect(), target: self.folder.join(name) });
+        self.drawings.push(Drawing { source, path, boxes: boxes.collect(), target: self.folder.join(name) });
     }
 
     pub fn write(self) -> Result<()> {
-        self.pages.par_iter().try_for_each(|Page { source, path, boxes, target }| {
+        self.drawings.par_iter().try_for_each(|Drawing { source, path, boxes, target }| {
             let picture = source.read(path).and_then(|bytes| decode(&bytes)).at(source.locate(path))?;
             write_atomically(target, &encode_png(&outline(&picture, boxes)))
         })

@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use ocellus::data::holds_boxes;
-use ocellus::{Detector, Error, ModelFile, Result, Sought};
+use ocellus::core::SettingError;
+use ocellus::{ModelFile, Result, Sought};
 use ocellus_pipeline::Evaluation;
+use ocellus_recipes::run_name;
 
 use crate::detect::Sizes;
 use crate::pipeline::Places;
 use crate::print::Format;
-use crate::train::run_name;
 
 #[derive(Args)]
 pub struct Evaluate {
@@ -39,18 +39,14 @@ impl Evaluate {
         let file: ModelFile = ocellus::artifact::read(&model)?;
         let name = run_name(&model);
         let out = out.unwrap_or_else(|| Path::new("runs").join(format!("{name}-on-{}", run_name(&data))));
-        let evaluation = Evaluation { name, data, skip_unreadable, out, store };
+        let sought = sizes.sought(Sought::ALL.threshold);
+        let evaluation = Evaluation { name, data, skip_unreadable, sought, iou, out, store };
         let registry = ocellus_external::register(ocellus::registry(), None);
-        let results = if file.root.name == Detector::PART || holds_boxes(&evaluation.data) {
-            evaluation.of_detector(&file, &registry, sizes.sought(Sought::ALL.threshold), iou)?
-        } else {
-            evaluation.of_classifier(&file, &registry)?
-        };
-        format.print_results(&results, &evaluation.out, "")
+        format.print_results(&evaluation.run(&file, &registry)?, &evaluation.out, "")
     }
 }
 
 fn overlap(text: &str) -> Result<f64> {
     let number = text.parse().ok().filter(|iou| *iou > 0.0 && *iou <= 1.0);
-    number.ok_or_else(|| Error::new("expected a number above 0 and at most 1"))
+    number.ok_or_else(|| SettingError::Expected { wanted: "a number above 0 and at most 1" }.into())
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use ocellus::artifact::{Artifact, Header, from_bytes};
 use ocellus::core::{At, Dataset, Part};
-use ocellus::{Classifier, Detector, ModelFile, Result};
+use ocellus::{Classifier, Model, ModelFile, Predictor, Result};
 use serde_json::{Map, Value, json};
 
 use crate::print::Format;
@@ -46,11 +46,16 @@ fn describe(bytes: &[u8]) -> Result<Map<String, Value>> {
     } else if kind == ModelFile::KIND {
         let file: ModelFile = from_bytes(bytes)?;
         tables.push(json!({ "model": file.root.name }));
+        let rest = [json!(file.about), json!({ "parts": outline(&file.root, 0) })];
         // A model that this build cannot run can still be looked into.
-        tables.extend(Classifier::load(&file.root, &ocellus::registry()).ok().as_ref().map(of_classifier));
-        let detector = Detector::load(&file.root, &ocellus::registry()).ok();
-        tables.extend(detector.as_ref().filter(|_| file.root.name == Detector::PART).map(of_detector));
-        tables.extend([json!(file.about), json!({ "parts": outline(&file.root, 0) })]);
+        match Model::new(file, &ocellus::registry()).map(|model| model.predictor) {
+            Ok(Predictor::Classifier(classifier)) => tables.push(of_classifier(&classifier)),
+            Ok(Predictor::Detector(it)) => {
+                tables.extend([json!({ "labels": it.labels() }), json!(it.facts())])
+            }
+            _ => {}
+        }
+        tables.extend(rest);
     }
     Ok(tables.iter().filter_map(Value::as_object).flat_map(Map::clone).collect())
 }
@@ -64,12 +69,6 @@ fn of_classifier(classifier: &Classifier) -> Value {
         "prepare": leaf.prepare,
         "input": leaf.shape.to_string(),
     })
-}
-
-fn of_detector(detector: &Detector) -> Value {
-    let (windows, min_sizes): (Vec<_>, Vec<_>) = detector.windows().unzip();
-    let labels: Vec<_> = detector.labels().collect();
-    json!({ "labels": labels, "windows": windows, "min_sizes": min_sizes, "color": detector.color })
 }
 
 fn outline(part: &Part, depth: usize) -> Vec<String> {

@@ -3,8 +3,9 @@
 use std::cell::Cell;
 use std::path::PathBuf;
 
+use ocellus::Result;
+use ocellus::core::DataError;
 use ocellus::data::Source;
-use ocellus::{Error, Result};
 
 use crate::print;
 
@@ -18,7 +19,7 @@ impl Pictures {
         let mut pictures = Self { sources: Vec::new(), failures: Cell::new(0) };
         for path in paths {
             let source = Source::open(path).and_then(|source| match source.pictures() {
-                [] => Err(Error::new("there are no pictures in it").at(path.display())),
+                [] => Err(DataError::NoReadablePictures.at(path.display())),
                 _ => Ok(source),
             });
             let source = pictures.report(source);
@@ -29,10 +30,8 @@ impl Pictures {
 
     /// Each picture's source, and its path there.
     pub fn all(&self) -> Vec<(&Source, &str)> {
-        self.sources
-            .iter()
-            .flat_map(|source| source.pictures().iter().map(move |path| (source, &**path)))
-            .collect()
+        let sources = self.sources.iter();
+        sources.flat_map(|source| source.pictures().iter().map(move |path| (source, &**path))).collect()
     }
 
     /// Prints a failure, and remembers that there was one.
@@ -44,7 +43,7 @@ impl Pictures {
     pub fn verdict(&self) -> Result<()> {
         match self.failures.get() {
             0 => Ok(()),
-            count => Err(Error::new(format!("{count} of the inputs failed; the output has all the others"))),
+            count => Err(DataError::SomeFailed { count }.into()),
         }
     }
 }

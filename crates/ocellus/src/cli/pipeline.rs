@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use bytesize::ByteSize;
 use clap::{Args, ValueEnum};
-use ocellus::core::At;
-use ocellus::{Error, Options, Pipeline, Result};
+use ocellus::core::{At, FileError};
+use ocellus::{Options, Pipeline, Result};
 use ocellus_pipeline::RunRecord;
 
 use crate::predict::Labelling;
@@ -135,7 +135,7 @@ impl Export {
         let pipeline = if self.invocation.file.is_dir() {
             let (file, options) = RunRecord::read(&self.invocation.file)?
                 .invocation
-                .ok_or_else(|| Error::new("no pipeline made this run").at(self.invocation.file.display()))?;
+                .ok_or_else(|| FileError::NotFromAPipeline.at(self.invocation.file.display()))?;
             ocellus::open(file, ocellus::registry(), Options { out: Some(self.invocation.file), ..options })?
         } else {
             self.invocation.open()?
@@ -160,14 +160,12 @@ pub struct Gc {
 
 impl Gc {
     pub fn execute(self) -> Result<()> {
-        let freed = ocellus::artifact::collect_garbage(&self.store, self.dry_run)?;
+        let freed = ocellus_pipeline::collect_garbage(&self.store, self.dry_run)?;
         let verb = if self.dry_run { "Would free" } else { "Freed" };
         let [gone, kept] = [freed.bytes, freed.kept_bytes].map(ByteSize);
         let runs: String = freed.kept_runs.iter().map(|out| format!("  {}\n", out.display())).collect();
         let count = freed.kept_runs.len();
-        self.format.print(
-            &freed,
-            &format!("{verb} {gone} in {} files. {kept} stay for {count} runs.\n{runs}", freed.files),
-        )
+        let text = format!("{verb} {gone} in {} files. {kept} stay for {count} runs.\n{runs}", freed.files);
+        self.format.print(&freed, &text)
     }
 }

@@ -5,9 +5,9 @@ use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use ocellus::core::At;
-use ocellus::data::{Source, spreadsheet_text};
-use ocellus::{Classifier, Error, Prediction, Result};
+use ocellus::core::{At, SettingError};
+use ocellus::data::{Source, to_csv};
+use ocellus::{Classifier, Prediction, Result};
 use serde_json::{Value, json};
 
 use crate::pictures::Pictures;
@@ -75,25 +75,21 @@ impl Labelling {
         }
         let classes = if self.probabilities { &classifier.decision.classes[..] } else { &[] };
         match self.format {
-            Table::Csv => print::bytes(&as_csv(&rows, classes).at("the rows")?)?,
+            Table::Csv => print::text(as_csv(&rows, classes))?,
             Table::Json => print::json(&rows.iter().map(|row| as_json(row, classes)).collect::<Value>())?,
         }
         pictures.verdict()
     }
 }
 
-fn as_csv(rows: &[(String, Prediction)], classes: &[String]) -> csv::Result<Vec<u8>> {
-    let mut table = csv::Writer::from_writer(Vec::new());
+fn as_csv(rows: &[(String, Prediction)], classes: &[String]) -> String {
     let header = ["path", "label", "score"].map(String::from).into_iter();
-    table.write_record(header.chain(classes.iter().map(|class| format!("p_{class}"))))?;
-    for (path, Prediction { label, score, probabilities }) in rows {
-        let figures =
-            std::iter::once(score).chain(&probabilities[..classes.len()]).map(|p| json!(p).to_string());
-        table.write_record(
-            [path, label].map(|text| spreadsheet_text(text).into_owned()).into_iter().chain(figures),
-        )?;
-    }
-    table.into_inner().map_err(|failure| failure.into_error().into())
+    let header: Vec<_> = header.chain(classes.iter().map(|class| format!("p_{class}"))).collect();
+    let row = |(path, Prediction { label, score, probabilities }): &(String, Prediction)| {
+        let figures = std::iter::once(score).chain(&probabilities[..classes.len()]);
+        [path.clone(), label.clone()].into_iter().chain(figures.map(|p| json!(p).to_string())).collect()
+    };
+    to_csv(std::iter::once(header).chain(rows.iter().map(row)))
 }
 
 fn as_json((path, prediction): &(String, Prediction), classes: &[String]) -> Value {
@@ -130,8 +126,6 @@ fn copy(source: &Source, path: &str, folder: &Path, label: &str) -> Result<()> {
 }
 
 fn probability(text: &str) -> Result<f64> {
-    text.parse()
-        .ok()
-        .filter(|p| (0.0..=1.0).contains(p))
-        .ok_or_else(|| Error::new("expected a number from 0 to 1"))
+    let number = text.parse().ok().filter(|p| (0.0..=1.0).contains(p));
+    Ok(number.ok_or(SettingError::Expected { wanted: "a number from 0 to 1" })?)
 }

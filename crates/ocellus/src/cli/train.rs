@@ -4,19 +4,12 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use ocellus::data::{Grouping, Source};
-use ocellus::{Options, Pipeline, Result, Results};
-use ocellus_recipes::{ClassifierOptions, DEFAULT_NETWORK, DetectorOptions, Effort};
-use ocellus_search::Goal;
+use ocellus::{Advice, DEFAULT_NETWORK, Data, Effort, Goal, Grouping, Options, Result, TrainOptions};
+use ocellus_recipes::run_name;
 use serde::de::DeserializeOwned;
 
 use crate::pipeline::Places;
 use crate::print::Format;
-
-const PIPELINE_FILE: &str = "pipeline.toml";
-/// Below this accuracy on photos, a pretrained network is worth a mention.
-const POOR_ACCURACY: f64 = 0.95;
-const LEAST_PHOTO_SIDE: usize = 64;
 
 #[derive(Args)]
 pub struct Train {
@@ -75,91 +68,25 @@ struct Objects {
 
 impl Train {
     pub fn execute(self) -> Result<()> {
-        let Some(data) = self.data else { return self.detector() };
-        let Self {
-            effort,
-            pretrained,
-            positive,
-            group,
-            threshold,
-            skip_unreadable,
-            seed,
-            places,
-            format,
-            ..
-        } = self;
-        let (source, name) = (Source::open(&data)?, run_name(&data));
-        let options = places.options();
-        let asked = ClassifierOptions {
-            name: name.clone(),
-            seed: seed.into(),
-            effort,
-            positive,
-            group,
-            threshold,
-            skip_unreadable,
-            memory: Some(options.memory.unwrap_or_else(ocellus_pipeline::default_budget)),
-            pretrained,
-        };
-        let (results, out) = run(ocellus_recipes::classifier(&source, &asked)?, &name, options)?;
-
-        let mut closing = invitation(&out, "predict");
-        if asked.pretrained.is_none() && is_poor(&results) && holds_photos(&source) {
-            closing += "These look like photos: with --pretrained, the result is likely to be far better.\n";
-        }
-        format.print_results(&results, &out, &closing)
-    }
-
-    fn detector(self) -> Result<()> {
+        let Self { effort, pretrained, positive, group, threshold, skip_unreadable, seed, .. } = self;
         let Objects { boxes, crops, backgrounds, label } = self.objects;
-        let name = boxes.iter().chain(&crops).map(|path| run_name(path)).collect();
-        let asked = DetectorOptions {
-            name,
-            seed: self.seed.into(),
-            effort: self.effort,
-            boxes,
-            crops,
-            backgrounds,
-            label,
-        };
-        let (results, out) = run(ocellus_recipes::detector(&asked)?, &asked.name, self.places.options())?;
-        self.format.print_results(&results, &out, &invitation(&out, "detect"))
+        let command = if self.data.is_some() { "predict" } else { "detect" };
+        let objects = boxes.map(Data::Boxes).or(crops.map(|crops| Data::Crops(crops, label)));
+        let data = self.data.map(Data::Classes).or(objects).expect("the usage requires one");
+        let Options { out, store, memory, .. } = self.places.options();
+        let folder = out.unwrap_or_else(|| Path::new("runs").join(run_name(data.path())));
+        let (seed, out, store) = (seed.into(), Some(folder.clone()), Some(store));
+        let choices =
+            TrainOptions { seed, effort, positive, group, threshold, pretrained, ..Default::default() };
+        let options = TrainOptions { skip_unreadable, backgrounds, memory, out, store, ..choices };
+        let trained = ocellus_recipes::train(data, &options, ocellus::registry())?;
+        let model = folder.join("model.ocellus").display().to_string();
+        let quoted = shlex::try_quote(&model).unwrap_or_default();
+        let hint = trained.assessment.advice.iter().find(|advice| **advice == Advice::TryPretrained);
+        let hint = hint.map_or_default(|advice| format!("{advice}\n"));
+        let closing = format!("Model: {model}\nTry it: ocellus {command} {quoted} PICTURES\n{hint}");
+        self.format.print_results(&trained.results, &folder, &closing)
     }
-}
-
-/// Where the model is, and the `command` that uses it.
-fn invitation(out: &Path, command: &str) -> String {
-    let model = out.join("model.ocellus").display().to_string();
-    let quoted = shlex::try_quote(&model).unwrap_or_default();
-    format!("Model: {model}\nTry it: ocellus {command} {quoted} PICTURES\n")
-}
-
-/// Runs a pipeline's text, and saves it beside its results.
-fn run(text: String, name: &str, options: Options) -> Result<(Results, PathBuf)> {
-    let out = options.out.clone().unwrap_or_else(|| Path::new("runs").join(name));
-    let options = Options { out: Some(out.clone()), ..options };
-    let pipeline = Pipeline::parse(text.clone(), &out.join(PIPELINE_FILE), ocellus::registry(), options)?;
-    Ok((pipeline.run_adding(vec![(PIPELINE_FILE.into(), text.into())])?, out))
-}
-
-/// The name of the folder or file at `path`, in letters that any file system takes.
-pub fn run_name(path: &Path) -> String {
-    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let stem = path.file_stem().map_or("data".into(), |stem| stem.to_string_lossy());
-    stem.chars()
-        .take(48)
-        .map(|letter| if letter.is_alphanumeric() || letter == '_' { letter } else { '-' })
-        .collect()
-}
-
-fn is_poor(results: &Results) -> bool {
-    let tests = results.chosen.iter().filter_map(|name| results.models[name].test.as_ref());
-    tests.into_iter().any(|test| test.accuracy < POOR_ACCURACY)
-}
-
-fn holds_photos(source: &Source) -> bool {
-    let shape = source.pictures().iter().find_map(|path| ocellus::data::peek(&source.read(path).ok()?).ok());
-    shape.is_some_and(|shape| shape.width.min(shape.height) >= LEAST_PHOTO_SIDE)
 }
 
 /// Reads a flag's value as the pipeline file would read the same word.

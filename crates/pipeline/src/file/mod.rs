@@ -1,15 +1,10 @@
-//! The pipeline file: its syntax, its settings and what they mean.
+//! The pipeline file: its settings, its schema, and its text.
 
-mod detector;
-mod feature_set;
-mod model;
 mod schema;
 mod settings;
 mod text;
+mod write;
 
-pub use detector::{DetectorSettings, StageSettings};
-pub use feature_set::{Extraction, FeatureSet, Head, Variant, variants};
-pub use model::{Design, ModelPlan};
-pub use schema::schema;
-pub use settings::{ClassWeight, PipelineFile};
-pub use text::Text;
+pub use self::schema::schema;
+pub use self::settings::PipelineFile;
+pub use self::text::Text;

@@ -15,7 +15,9 @@ pub fn schema(registry: &Registry) -> Value {
     let Value::Object(mut definitions) = schema["$defs"].take() else { unreachable!("the file has tables") };
 
     let families = registry.families.iter().map(|family| {
-        let params = searchable(family.as_ref(), &range, &mut definitions);
+        let mut params = searchable(family.as_ref(), &range, &mut definitions);
+        // `candidates` may give what `params` lacks.
+        params.as_object_mut().map(|table| table.remove("required"));
         json!({
             "if": { "properties": { "family": { "const": family.name() } } },
             "then": { "properties": { "params": params } },
@@ -30,10 +32,8 @@ pub fn schema(registry: &Registry) -> Value {
     for step in &steps {
         let table = searchable(*step, &range, &mut definitions);
         let bare = step.main_setting().map(|main| table["properties"][main].clone());
-        tables.insert(
-            step.name().into(),
-            json!({ "anyOf": std::iter::once(table).chain(bare).collect::<Value>() }),
-        );
+        let forms: Value = std::iter::once(table).chain(bare).collect();
+        tables.insert(step.name().into(), json!({ "anyOf": forms }));
     }
 
     definitions["ModelSettings"]["allOf"] = families;
@@ -56,11 +56,15 @@ fn searchable(component: &dyn Component, range: &Value, definitions: &mut Map<St
     if let Some(Value::Object(own)) = table.remove("$defs") {
         definitions.extend(own.into_iter().map(|(name, definition)| (format!("{prefix}{name}"), definition)));
     }
-    let settings = table.get_mut("properties").and_then(Value::as_object_mut);
-    for setting in settings.into_iter().flat_map(Map::values_mut) {
-        let description = setting["description"].as_str().unwrap_or_default();
-        let forms = json!([setting, { "type": "array", "items": setting }, range]);
-        *setting = json!({ "description": description, "anyOf": forms });
+    if let Some(Value::Object(settings)) = table.get_mut("properties") {
+        for (name, setting) in std::mem::take(settings) {
+            let forms = json!([setting, { "type": "array", "items": setting }, range]);
+            let searched =
+                json!({ "description": setting["description"].as_str().unwrap_or_default(), "anyOf": forms });
+            // A setting with a second spelling names it as `alias`, since schemars passes over serde's.
+            let spellings = setting["alias"].as_str().into_iter().chain([name.as_str()]);
+            settings.extend(spellings.map(|name| (name.to_owned(), searched.clone())));
+        }
     }
     table.into()
 }

@@ -1,11 +1,14 @@
 //! The text of a pipeline file: reading it, overriding it, and pointing into it.
 
+use ocellus_dataset::text;
+use serde::Deserialize;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use ocellus_core::{At, Error, Result};
+use ocellus_core::{At, Error, FileError, Result, SettingError};
 use serde_json::Value;
-use toml::de::{DeTable, DeValue};
+use toml_edit::Document;
+use toml_edit::de::ValueDeserializer;
 
 const MOST_BYTES: u64 = 16 << 20;
 const MOST_QUOTED: usize = 160;
@@ -19,21 +22,18 @@ impl Text {
     pub fn read(path: &Path) -> Result<Self> {
         let remedy =
             |error: Error| error.remedy("name a pipeline's TOML file; `ocellus init` writes an example");
-        if std::fs::metadata(path).at(path.display()).map_err(remedy)?.len() > MOST_BYTES {
-            return Err(remedy(Error::new("a pipeline file may have at most 16 MiB").at(path.display())));
-        }
+        let size = std::fs::metadata(path).at(path.display()).map_err(remedy)?.len();
+        (size <= MOST_BYTES).ok_or_else(|| {
+            remedy(FileError::TooLarge { mebibytes: size >> 20, most: MOST_BYTES >> 20 }.at(path.display()))
+        })?;
         let bytes = std::fs::read(path).at(path.display()).map_err(remedy)?;
-        Ok(Self {
-            path: path.to_owned(),
-            content: ocellus_data::text(&bytes).at(path.display())?.into_owned(),
-        })
+        Ok(Self { path: path.to_owned(), content: text(&bytes).at(path.display())?.into_owned() })
     }
 
     /// The file's tables, with each `key=value` of `overrides` applied.
     pub fn tables(&self, overrides: &[String]) -> Result<Value> {
-        let table: toml::Table = toml::from_str(&self.content)
-            .map_err(|error| self.point_at(error.span(), syntax_error(&error)))?;
-        let mut tables = serde_json::json!(table);
+        let mut tables = toml_edit::de::from_str(&self.content)
+            .map_err(|error| self.point_at(error.span(), syntax_error(error.message())))?;
         for assignment in overrides {
             assign(&mut tables, assignment).map_err(|error| error.at(format!("--set {assignment}")))?;
         }
@@ -54,20 +54,14 @@ impl Text {
 
     /// Where the longest leading part of `keys` that the file has is written.
     fn span_of(&self, keys: &[String]) -> Option<Range<usize>> {
-        let root = DeValue::Table(DeTable::parse(&self.content).ok()?.into_inner());
-        let (mut value, mut span) = (&root, None);
+        let root = Document::parse(&self.content).ok()?;
+        let (mut item, mut span) = (root.as_item(), None);
         for key in keys {
-            let step = match value {
-                DeValue::Table(table) => {
-                    table.get_key_value(key.as_str()).map(|(key, value)| (key.span(), value))
-                }
-                DeValue::Array(items) => {
-                    key.parse().ok().and_then(|at: usize| items.get(at)).map(|v| (v.span(), v))
-                }
-                _ => None,
-            };
-            if let Some((found, inner)) = step {
-                (value, span) = (inner.get_ref(), Some(found));
+            let named = item.as_table_like().and_then(|table| table.get_key_value(key));
+            let named = named.map(|(key, inner)| (key.span(), inner));
+            let numbered = || item.get(key.parse::<usize>().ok()?).map(|inner| (inner.span(), inner));
+            if let Some((found, inner)) = named.or_else(numbered) {
+                (item, span) = (inner, found.or(span));
             }
         }
         span
@@ -79,37 +73,29 @@ impl Text {
         let line = before.matches('\n').count() + 1;
         let text = self.content.lines().nth(line - 1).unwrap_or_default();
         let excerpt: String = text.trim().chars().take(MOST_QUOTED).collect();
-        let Error { cause, remedy, setting } = error.at(format!("{}:{line}", self.path.display()));
-        Error { cause: format!("{cause}\n{line:>5} | {excerpt}"), remedy, setting }
+        let error = error.at(format!("{}:{line}", self.path.display()));
+        Error { cause: format!("{}\n{line:>5} | {excerpt}", error.cause), ..error }
     }
 }
 
-fn syntax_error(error: &toml::de::Error) -> Error {
-    let found = Error::new(error.message());
-    if error.message().contains("escape") || error.message().contains("unicode") {
-        return found.remedy("write a path with forward slashes, or put it in 'single quotes'");
-    }
-    found
+fn syntax_error(detail: &str) -> Error {
+    SettingError::Syntax { detail: detail.into() }.into()
 }
 
 /// A value that is not valid TOML is text, so that a shell user need not quote it twice.
 fn assign(tables: &mut Value, assignment: &str) -> Result<()> {
-    let (key, value) = assignment.split_once('=').ok_or_else(|| {
-        Error::new("there is no `=`").remedy("write key=value, as in --set models.svm.params.c=10")
-    })?;
+    let (key, value) = assignment.split_once('=').ok_or(SettingError::NotAnAssignment)?;
     let mut place = tables;
     for key in keys_of(key)? {
-        let table =
-            place.as_object_mut().ok_or_else(|| Error::new(format!("what holds `{key}` is no table")))?;
+        let table = place.as_object_mut().ok_or_else(|| SettingError::NotInATable { key: key.clone() })?;
         place = table.entry(key).or_insert_with(|| serde_json::json!({}));
     }
-    *place =
-        value.trim().parse::<toml::Value>().map_or_else(|_| value.trim().into(), |v| serde_json::json!(v));
+    let parsed = value.trim().parse::<ValueDeserializer>().and_then(Value::deserialize);
+    *place = parsed.unwrap_or_else(|_| value.trim().into());
     Ok(())
 }
 
 fn keys_of(dotted: &str) -> Result<Vec<String>> {
-    let nest = format!("{dotted} = 0").parse::<toml::Table>().map_err(|error| Error::new(error.message()))?;
-    let levels = std::iter::successors(nest.iter().next(), |(_, inner)| inner.as_table()?.iter().next());
-    Ok(levels.map(|(key, _)| key.clone()).collect())
+    let keys = toml_edit::Key::parse(dotted).map_err(|error| syntax_error(error.message()))?;
+    Ok(keys.iter().map(|key| key.get().into()).collect())
 }

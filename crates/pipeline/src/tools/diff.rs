@@ -5,13 +5,13 @@ use std::path::Path;
 
 use itertools::Itertools;
 use ocellus_core::results::{self, DetectionMetrics, ModelResults, Results};
-use ocellus_core::{Error, Result};
-use ocellus_search::PairedTest;
+use ocellus_core::{FileError, Result};
+use ocellus_metrics::PairedTest;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::changes::{Change, changes};
 use crate::RunRecord;
+use crate::changes::{Change, changes};
 use crate::record::read_json;
 use crate::stages::report::RESULTS_FILE;
 
@@ -53,10 +53,8 @@ impl Difference {
 fn read_results(folder: &Path) -> Result<Results> {
     let path = folder.join(RESULTS_FILE);
     let written: Value = read_json(&path)?;
-    if written["format"].as_u64().is_some_and(|format| format > results::FORMAT.into()) {
-        return Err(Error::new("a newer release wrote these results")
-            .at(path.display())
-            .remedy("upgrade Ocellus"));
+    if let Some(found) = written["format"].as_u64().filter(|&format| format > results::FORMAT.into()) {
+        return Err(FileError::OtherVersion { found, known: results::FORMAT }.at(path.display()));
     }
     ocellus_core::parse_value(&written).map_err(|error| error.at(path.display()))
 }
@@ -79,10 +77,8 @@ fn headlines(run: &Results) -> Value {
         run.models.iter().map(|(name, found)| (name.clone(), model(found))).collect();
     let figures = |it: &DetectionMetrics| json!({ "average_precision": it.average_precision, "found": it.found, "false_alarms": it.false_alarms });
     let detectors = run.detectors.iter().map(|(name, it)| {
-        (
-            name,
-            json!({ "held_out": it.held_out.as_ref().map(figures), "test": it.test.as_ref().map(figures) }),
-        )
+        let [held_out, test] = [&it.held_out, &it.test].map(|metrics| metrics.as_ref().map(figures));
+        (name, json!({ "held_out": held_out, "test": test }))
     });
     json!({ "models": models, "chosen": run.chosen, "scans": run.scans, "detectors": detectors.collect::<Value>() })
 }
@@ -95,12 +91,9 @@ impl Comparison {
         };
         let ((first, first_pictures), (second, second_pictures)) = (side(0)?, side(1)?);
         let test = PairedTest::new(&first.correct, &second.correct);
-        (first_pictures == second_pictures).then(|| Self {
-            models: names.map(String::clone),
-            accuracy: [first.accuracy, second.accuracy],
-            test,
-            significant: test.p_value < SIGNIFICANCE,
-        })
+        let (accuracy, significant) = ([first.accuracy, second.accuracy], test.p_value < SIGNIFICANCE);
+        let models = names.map(String::clone);
+        (first_pictures == second_pictures).then_some(Self { models, accuracy, test, significant })
     }
 }
 

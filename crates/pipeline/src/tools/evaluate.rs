@@ -1,21 +1,21 @@
 //! A saved model on labelled data.
 
-use std::path::{Path, PathBuf};
+use std::fs;
+use std::path::PathBuf;
 use std::time::Instant;
 
-use ocellus_artifact::Store;
-use ocellus_classifier::{Classifier, ModelFile};
-use ocellus_core::results::{CandidateScore, DetectorResults, Exhibits, Results};
-use ocellus_core::{Dataset, Params, Registry, Result};
-use ocellus_data::Source;
-use ocellus_detect::{Detector, Sought};
-use ocellus_search::advice;
+use ocellus_annotations::{BoxSet, holds_boxes};
+use ocellus_artifact::ModelFile;
+use ocellus_classifier::Classifier;
+use ocellus_core::{At, Figures, Registry, Result, Results};
+use ocellus_dataset::Source;
+use ocellus_detect::Sought;
+use ocellus_train::{Context, default_budget, evaluate_classifier, evaluate_detector};
 
-use crate::detection::{Assessed, TestSet};
-use crate::record::StageRecord;
+use crate::output::Output;
+use crate::record::{StageRecord, to_json};
 use crate::stages::report::Report;
-use crate::study::{Assessment, Corpus, Predictions, summarize};
-use crate::{Output, RunRecord};
+use crate::{RunRecord, Store};
 
 /// What `ocellus evaluate` is asked.
 pub struct Evaluation {
@@ -23,79 +23,38 @@ pub struct Evaluation {
     pub name: String,
     pub data: PathBuf,
     pub skip_unreadable: bool,
+    /// These two apply to boxes.
+    pub sought: Sought,
+    pub iou: f64,
     pub out: PathBuf,
     pub store: PathBuf,
 }
 
 impl Evaluation {
-    /// Scores a classifier, and writes its report.
-    pub fn of_classifier(&self, file: &ModelFile, registry: &Registry) -> Result<Results> {
-        let started = Instant::now();
-        let classifier = Classifier::load(&file.root, registry)?;
-        let (source, decision) = (Source::open(&self.data)?, &classifier.decision);
-        let store = Store::open_for_run(&self.store, &self.out)?;
-        let steps = classifier.main_leaf().loading_steps();
-        let dataset =
-            ocellus_data::test_set(&source, &decision.classes, steps, self.skip_unreadable, &store)?;
-        let test_seen = dataset.test.iter().map(|sample| file.has_seen(sample)).collect();
-        let dataset = Dataset { positive: decision.positive, test_seen, ..dataset };
-
-        let corpus = Corpus { source, store: &store };
-        let test = Predictions::new(&corpus, &classifier, dataset.test.iter().collect())?;
-        let mut assessment = Assessment::of_test(&corpus, &classifier, &test, &dataset.test_seen)?;
-        let model = &mut assessment.results;
-        let about = |key: &str| file.about.0.get(key).cloned().unwrap_or_default();
-        let text = |key| about(key).as_str().unwrap_or_default().to_owned();
-        let params = Params(about("params").as_object().cloned().unwrap_or_default());
-        model.best = CandidateScore { features: text("features"), params, cv_score: None, share: 1.0 };
-        model.family = text("family");
-        model.advice.extend(advice::on_results(model, None));
-
-        let results = Results {
-            name: self.name.clone(),
-            data: Some(summarize(&dataset, &corpus.source)),
-            models: [(self.name.clone(), assessment.results)].into(),
-            ..Results::default()
+    /// Scores a classifier on classes, or a detector or a classifier as one on boxes, and writes the report.
+    pub fn run(&self, file: &ModelFile, registry: &Registry) -> Result<Results> {
+        fs::metadata(&self.data).at(self.data.display()).map_err(|error| error.remedy("check the path"))?;
+        let (started, store) = (Instant::now(), Store::open_for_run(&self.store, &self.out)?);
+        let context = Context { registry, cache: &store, seed: 0, budget: default_budget() };
+        let (mut results, mut figures) =
+            (Results { name: self.name.clone(), ..Results::default() }, Figures::default());
+        let assessment = if file.root.name != Classifier::PART || holds_boxes(&self.data) {
+            let set = BoxSet::open(&self.data, &store)?.warned();
+            evaluate_detector(file, &set, self.sought, self.iou, context)?
+        } else {
+            let (assessment, data, samples) =
+                evaluate_classifier(file, &Source::open(&self.data)?, self.skip_unreadable, context)?;
+            (results.data, figures.samples) = (Some(data), samples);
+            assessment
         };
-        let exhibits = Exhibits {
-            samples: corpus.class_galleries(&dataset, steps)?,
-            models: [(self.name.clone(), assessment.exhibits)].into(),
-            ..Exhibits::default()
-        };
-        let results = deliver(Report::new(results, &exhibits)?, &self.out, started)?;
+        assessment.add_to(&self.name, &mut results, &mut figures);
+        let (report, mut output) = (Report::new(results, &figures)?, Output::new(&self.out));
+        report.add_to(&mut output)?;
+        let stage =
+            StageRecord { name: "report".into(), cached: false, seconds: started.elapsed().as_secs_f64() };
+        output.add(RunRecord::FILE, &to_json(&RunRecord::new(started, vec![stage])))?;
+        output.commit(false)?;
         store.supersede_earlier_runs();
-        Ok(results)
+        Ok(report.results)
     }
-
-    /// Scores a detector, or a classifier as one, against boxes, and writes its report.
-    pub fn of_detector(
-        &self,
-        file: &ModelFile,
-        registry: &Registry,
-        sought: Sought,
-        iou: f64,
-    ) -> Result<Results> {
-        let (started, detector) = (Instant::now(), Detector::load(&file.root, registry)?);
-        detector.check(sought)?;
-        let boxes = ocellus_data::read_boxes(&self.data)?;
-        let Assessed { metrics, galleries, advice } =
-            TestSet::of(&boxes).assess(file, &detector, sought, iou)?;
-        let figures = DetectorResults { test: Some(metrics), advice, ..DetectorResults::default() };
-        let results = Results {
-            name: self.name.clone(),
-            detectors: [(self.name.clone(), figures)].into(),
-            ..Results::default()
-        };
-        let exhibits = Exhibits { detectors: [(self.name.clone(), galleries)].into(), ..Exhibits::default() };
-        deliver(Report::new(results, &exhibits)?, &self.out, started)
-    }
-}
-
-fn deliver(report: Report, out: &Path, started: Instant) -> Result<Results> {
-    let mut output = Output::new(out);
-    report.add_to(&mut output)?;
-    let stage =
-        StageRecord { name: "report".into(), cached: false, seconds: started.elapsed().as_secs_f64() };
-    output.add(RunRecord::FILE, &RunRecord::new(started, vec![stage]).to_json())?;
-    output.commit(false).map(|()| report.results)
 }

@@ -1,6 +1,5 @@
 //! What can be done with pipelines, runs and models besides running them.
 
-mod changes;
 mod diff;
 mod evaluate;
 mod export;
@@ -9,4 +8,4 @@ mod snakemake;
 
 pub use diff::Difference;
 pub use evaluate::Evaluation;
-pub use plan::{Plan, remember_stages};
+pub use plan::Plan;

@@ -33,10 +33,8 @@ impl Pipeline {
             if plan.stages[..index].iter().any(|earlier| earlier.key == stage.key) {
                 continue;
             }
-            let alone = format!(
-                "{command} {}",
-                shlex::try_quote(&format!("--stage={}", stage.name)).at(&stage.name)?
-            );
+            let option = format!("--stage={}", stage.name);
+            let alone = format!("{command} {}", shlex::try_quote(&option).at(&stage.name)?);
             let parts = (0..stage.parts).map(|part| format!("{}-{part}", marker(&stage.key))).collect_vec();
             rules.push(rule(&name, &[&needs[..], &parts].concat(), Some(&marker(&stage.key)), &alone));
             rules.extend(parts.iter().enumerate().map(|(part, output)| {

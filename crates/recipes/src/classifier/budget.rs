@@ -4,7 +4,7 @@
 
 use super::framing::Framing;
 use super::validation::Validation;
-use crate::{ClassifierOptions, Effort};
+use crate::Effort;
 
 /// The program, and the batches on their way through it.
 const OVERHEAD_BYTES: usize = 200 << 20;
@@ -25,10 +25,10 @@ pub struct Budget {
 }
 
 impl Budget {
-    pub fn new(framing: &Framing, validation: &Validation, options: &ClassifierOptions) -> Self {
-        let (pictures, effort) = (validation.training, options.effort);
+    pub fn new(framing: &Framing, validation: &Validation, effort: Effort, memory: usize) -> Self {
+        let pictures = validation.training;
         // The saved model may be fitted to the held-out pictures too.
-        let most_rows = rows_within(framing, options) * pictures / validation.finally.max(1);
+        let most_rows = rows_within(framing, effort, memory) * pictures / validation.finally.max(1);
         let bounded = |(fit_rows, search_rows): (usize, usize)| {
             (fit_rows.min(most_rows), search_rows.min(most_rows / 2))
         };
@@ -46,12 +46,9 @@ impl Budget {
             (fit_rows, search_rows, copies.min(rows_each(fit_rows).saturating_sub(1)))
         };
         let searched = search_rows / (copies + 1);
-        Self {
-            copies,
-            pictures,
-            search_samples: (searched < pictures).then_some(searched),
-            compression_samples: (2 * pictures > fit_rows).then_some(COMPRESSION_SAMPLES.min(most_rows / 2)),
-        }
+        let search_samples = (searched < pictures).then_some(searched);
+        let compression_samples = (2 * pictures > fit_rows).then_some(COMPRESSION_SAMPLES.min(most_rows / 2));
+        Self { copies, pictures, search_samples, compression_samples }
     }
 
     /// A lead of a few pictures is luck, and no reason to pass over a candidate that is sturdier as a rule.
@@ -68,16 +65,14 @@ impl Budget {
 }
 
 /// How many rows of the longest feature set fit the memory twice over, as a fit holds them.
-fn rows_within(framing: &Framing, options: &ClassifierOptions) -> usize {
+fn rows_within(framing: &Framing, effort: Effort, memory: usize) -> usize {
     const PLENTY: usize = 1 << 20;
     let features = match (framing.is_patch, framing.in_colour) {
         (true, false) => 4000,
         (true, true) => 5500,
         (false, _) => 9000,
     };
-    let learned = if options.effort == Effort::Thorough { 3500 } else { 0 };
+    let learned = if effort == Effort::Thorough { 3500 } else { 0 };
     let row = 2 * (features + learned) * size_of::<f32>() + SOLVER_BYTES;
-    options
-        .memory
-        .map_or(PLENTY, |bytes| (bytes.saturating_sub(OVERHEAD_BYTES) / row).clamp(LEAST_ROWS, PLENTY))
+    (memory.saturating_sub(OVERHEAD_BYTES) / row).clamp(LEAST_ROWS, PLENTY)
 }

@@ -1,5 +1,7 @@
 //! The size, shape and colour that every picture is brought to.
 
+use ocellus_core::Prepare;
+
 use super::overview::Overview;
 use crate::Effort;
 
@@ -44,13 +46,10 @@ impl Framing {
         Self { width, height, cell, in_colour: overview.in_colour, is_patch, crops }
     }
 
-    /// The setting `prepare`, with `more` steps at its end.
-    pub fn prepare(&self, more: &[&str]) -> String {
-        let Self { width, height, .. } = self;
-        let colour = if self.in_colour { "rgb" } else { "gray" };
-        let crop = if self.crops { "\"center_crop\", " } else { "" };
-        let more: String = more.iter().map(|step| format!(", {step:?}")).collect();
-        format!("prepare = [\"{colour}\", {crop}{{ resize = [{width}, {height}] }}{more}]\n")
+    pub fn prepare(&self) -> Vec<Prepare> {
+        let colour = if self.in_colour { Prepare::Rgb } else { Prepare::Gray };
+        let size = Prepare::Resize([self.width as u32, self.height as u32]);
+        [Some(colour), self.crops.then_some(Prepare::CenterCrop), Some(size)].into_iter().flatten().collect()
     }
 }
 

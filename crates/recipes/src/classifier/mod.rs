@@ -1,77 +1,73 @@
-//! The pipeline for class folders.
+//! The pipeline for labelled pictures.
 
 mod budget;
 mod features;
 mod framing;
 mod model;
 mod overview;
+mod pretrained;
 #[cfg(test)]
 mod tests;
 mod validation;
 
-use ocellus_core::{At, Result};
-use ocellus_data::{Grouping, Source};
-use serde::Serialize;
+use self::model::svm;
+use std::path::PathBuf;
+
+use ocellus_core::Result;
+use ocellus_dataset::{DataSettings, Source};
+use ocellus_search::Scoring;
+use ocellus_train::{ClassWeight, ModelSettings, WeightRule};
 
 use self::budget::Budget;
+use self::features::feature_sets;
 use self::framing::Framing;
 use self::overview::Overview;
+use self::pretrained::linear_probe;
 use self::validation::Validation;
-use crate::{ClassifierOptions, pretrained};
+use crate::options::TrainOptions;
+use crate::recipe::{Recipe, written};
 
-/// The text of a pipeline that trains a classifier on `source`.
-pub fn classifier(source: &Source, options: &ClassifierOptions) -> Result<String> {
-    let path = std::path::absolute(source.path()).at(source.path().display())?;
-    pipeline(&path.to_string_lossy(), &Overview::of(source, options.group), options)
+pub use self::pretrained::DEFAULT_NETWORK;
+
+/// The recipe for a classifier on `source`, within `memory` bytes.
+pub fn classifier(name: &str, source: &Source, options: &TrainOptions, memory: usize) -> Result<Recipe> {
+    recipe(name, written(source.path()), &Overview::of(source, options.group), options, memory)
 }
 
-fn pipeline(path: &str, overview: &Overview, options: &ClassifierOptions) -> Result<String> {
-    let validation = Validation::new(overview)?;
-    let framing = Framing::new(overview, options.effort);
-    let (tables, folds) = match &options.pretrained {
-        Some(network) => (pretrained::tables(network, options.effort), validation.folds),
+fn recipe(
+    name: &str,
+    source: PathBuf,
+    overview: &Overview,
+    options: &TrainOptions,
+    memory: usize,
+) -> Result<Recipe> {
+    let TrainOptions { effort, group, threshold, skip_unreadable, .. } = *options;
+    let (validation, framing) = (Validation::new(overview)?, Framing::new(overview, effort));
+    let mut recipe = Recipe::new(name, overview, options.seed);
+    let (positive, prepare) = (options.positive.clone(), framing.prepare());
+    let mut data = DataSettings { positive, group, skip_unreadable, prepare, ..DataSettings::new(source) };
+    let (name, mut model, folds) = match &options.pretrained {
+        Some(network) => ("pretrained", linear_probe(&mut recipe, network, effort), validation.folds),
         None => {
-            let budget = Budget::new(&framing, &validation, options);
-            let (features, names) = features::tables(&framing, &budget, options.effort);
-            let folds = validation.folds.min(budget.most_folds());
-            (
-                features
-                    + &model::table(&names, &framing, &budget, options.effort)
-                    + &line("scoring", validation.scoring()),
-                folds,
-            )
+            let budget = Budget::new(&framing, &validation, effort, memory);
+            let sets = feature_sets(&mut recipe, &framing, &budget, effort);
+            let scoring =
+                if validation.is_imbalanced { Scoring::BalancedAccuracy } else { Scoring::Accuracy };
+            let model = ModelSettings { scoring, ..svm(&mut recipe, &sets, &framing, &budget, effort) };
+            ("svm", model, validation.folds.min(budget.most_folds()))
         }
     };
-    Ok([
-        format!("# Written by `ocellus train` for {overview}.\n"),
-        "# `ocellus run` on this file gives the same model again; change whatever you like.\n".to_owned(),
-        line("name", &options.name),
-        line("seed", options.seed),
-        line("choose", true),
-        data_table(path, &validation, options),
-        framing.prepare(&[]),
-        format!("\n{tables}"),
-        line("folds", folds),
-        validation.model_lines(),
-        options.threshold.map(|goal| line("threshold", goal)).unwrap_or_default(),
-    ]
-    .concat())
-}
-
-fn data_table(path: &str, validation: &Validation, options: &ClassifierOptions) -> String {
-    let lines = [
-        Some(line("source", path)),
-        options.positive.as_ref().map(|class| line("positive", class)),
-        (options.group != Grouping::default()).then(|| line("group", options.group)),
-        options.skip_unreadable.then(|| line("skip_unreadable", true)),
-        validation.data_lines(),
-    ];
-    format!("\n[data]\n{}", String::from_iter(lines.into_iter().flatten()))
-}
-
-/// `key = value`, quoted as TOML needs it.
-fn line(key: &str, value: impl Serialize) -> String {
-    let mut line = format!("{key} = ");
-    value.serialize(toml::ser::ValueSerializer::new(&mut line)).expect("settings are plain values");
-    line + "\n"
+    (model.folds, model.shuffle, model.threshold) = (Some(folds), true, threshold);
+    if validation.is_nested {
+        (data.hold_out, model.nested) = (0.0, Some(validation::FOLDS));
+        recipe.comment(&["data", "hold_out"], "Too few pictures to spare some for a test: see `nested`.");
+        let why = "Each picture is scored by a whole search that never saw it.";
+        recipe.comment(&["models", name, "nested"], why);
+    }
+    model.class_weight = validation.is_imbalanced.then_some(ClassWeight::Rule(WeightRule::Balanced));
+    let why = "The classes differ much in size, and each is to count the same.";
+    recipe.comment(&["models", name, "class_weight"], why);
+    recipe.file.data = Some(data);
+    recipe.file.models.insert(name.into(), model);
+    Ok(recipe)
 }

@@ -1,57 +1,57 @@
 //! The model's table: an SVM, and the alterations of the pictures that it is tried with.
 
-use itertools::Itertools;
+use ocellus_core::params;
+use ocellus_picture::Augmentation;
+use ocellus_train::{ModelSettings, OneOrMany};
+use serde_json::{Value, json};
 
 use super::budget::Budget;
 use super::framing::Framing;
-use super::line;
 use crate::Effort;
+use crate::recipe::Recipe;
 
 /// Below this many copies, turning them at random leaves too much of the circle uncovered.
 const LEAST_COPIES_FOR_TURNING: usize = 3;
 
-/// More settings can be appended to it.
-pub fn table(features: &[&str], framing: &Framing, budget: &Budget, effort: Effort) -> String {
-    let costs = effort.pick(["[10, 2]", "[10, 2]", "[10, 2, 50]"]);
+pub fn svm(
+    recipe: &mut Recipe,
+    features: &[&str],
+    framing: &Framing,
+    budget: &Budget,
+    effort: Effort,
+) -> ModelSettings {
+    let mut gammas = [0.4, 0.2, 0.1].map(Value::from)[..effort.pick([1, 2, 3])].to_vec();
     // A narrow kernel has nothing to say of a picture unlike all it has seen, so it is kept for large sets.
-    let narrow = if budget.compression_samples.is_some() { ", 1" } else { "" };
-    let gammas = format!("[0.4{}{narrow}]", effort.pick(["", ", 0.2", ", 0.2, 0.1"]));
-    let lines = [
-        Some(format!("[models.svm]\nfamily = \"svm\"\n{}", line("features", features))),
-        Some(format!("params.c = {costs}\nparams.relative_gamma = {gammas}\n")),
-        (budget.copies > 0).then(|| augmentations(framing, budget)),
-        (budget.copies > 0 && !framing.is_patch).then(|| line("average_views", budget.copies)),
-        budget.search_samples.map(|samples| line("search_samples", samples)),
-        budget.compression_samples.map(|samples| line("feature_samples", samples)),
-        (effort == Effort::Thorough).then(|| line("average", 3)),
-        Some(
-            "# Candidates come sturdiest first, and a later one has to lead by more than this.\n".to_owned(),
-        ),
-        Some(line("tolerance", budget.tolerance())),
-        Some(line("shuffle", true)),
-        (effort > Effort::Quick).then(|| line("learning_curve", true)),
-    ];
-    lines.into_iter().flatten().collect()
+    gammas.extend(budget.compression_samples.map(|_| json!(1)));
+    let why = "Cross-validation finds out which of these changes keep a picture's class; {} changes nothing.";
+    recipe.comment(&["models", "svm", "augment"], why);
+    let why = "Candidates come sturdiest first, and a later one has to lead by more than this.";
+    recipe.comment(&["models", "svm", "tolerance"], why);
+    ModelSettings {
+        params: params! { "c": &[10, 2, 50][..effort.pick([2, 2, 3])], "relative_gamma": gammas },
+        augment: (budget.copies > 0).then(|| OneOrMany::Many(augmentations(framing, budget))),
+        average_views: if framing.is_patch { 0 } else { budget.copies },
+        search_samples: budget.search_samples,
+        feature_samples: budget.compression_samples,
+        average: effort.pick([1, 1, 3]),
+        tolerance: budget.tolerance(),
+        learning_curve: effort > Effort::Quick,
+        ..ModelSettings::new("svm", features)
+    }
 }
 
 /// Small shifts and zooms are always among the changes, since new pictures are seldom framed as well as the
 /// old, which cross-validation cannot see. It can see whether a mirror, a turn or other light changes the class.
-fn augmentations(framing: &Framing, budget: &Budget) -> String {
-    let copies = budget.copies;
-    let (framed, tilted) =
-        if framing.is_patch { ("shift = 0.1, scale = 0.2", ", rotate = 15") } else { ("crop = 0.3", "") };
-    let mut choices = if copies == 1 && !framing.is_patch {
-        vec!["{ copies = 1, mirror = true }".to_owned(), "{ copies = 0 }".to_owned()]
-    } else {
-        let retaken = framing.is_patch.then_some("mirror = true, retake = true");
-        let kinds = retaken.into_iter().chain(["mirror = true", "mirror = false"]);
-        kinds.map(|kind| format!("{{ copies = {copies}, {kind}, {framed}{tilted} }}")).collect()
+fn augmentations(framing: &Framing, budget: &Budget) -> Vec<Augmentation> {
+    let (copies, none) = (budget.copies, Augmentation::default());
+    let mirrored = match framing.is_patch {
+        true => Augmentation { copies, mirror: true, shift: 0.1, scale: 0.2, rotate: 15.0, ..none },
+        false if copies == 1 => return vec![Augmentation { copies, mirror: true, ..none }, none],
+        false => Augmentation { copies, mirror: true, crop: 0.3, ..none },
     };
-    if copies >= LEAST_COPIES_FOR_TURNING && budget.search_samples.is_none() {
-        choices.push(format!("{{ copies = {copies}, mirror = true, {framed}, rotate = 180 }}"));
-    }
-    let choices = choices.iter().map(|choice| format!("  {choice},\n")).join("");
-    format!(
-        "# Cross-validation finds out which of these changes leave a picture's class as it is.\naugment = [\n{choices}]\n"
-    )
+    let may_turn = copies >= LEAST_COPIES_FOR_TURNING && budget.search_samples.is_none();
+    let retaken = framing.is_patch.then_some(Augmentation { retake: true, ..mirrored });
+    let turned = may_turn.then_some(Augmentation { rotate: 180.0, ..mirrored });
+    let unmirrored = Augmentation { mirror: false, ..mirrored };
+    retaken.into_iter().chain([mirrored, unmirrored]).chain(turned).collect()
 }

@@ -5,7 +5,8 @@ use std::fmt;
 
 use itertools::Itertools;
 use ocellus_core::{Prepare, Shape};
-use ocellus_data::{Entry, Grouping, Layout, Source, Split, load, peek};
+use ocellus_dataset::{Entry, Grouping, Layout, Source, Split};
+use ocellus_picture::{load, peek};
 
 const LOOKS: usize = 100;
 /// JPEG leaves up to this much colour in a grey picture.

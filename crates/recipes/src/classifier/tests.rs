@@ -1,11 +1,12 @@
 use ocellus_core::{Picture, Shape};
-use ocellus_data::{Grouping, Source, encode_png};
-use ocellus_search::Goal;
+use ocellus_dataset::{Grouping, Source};
+use ocellus_metrics::Goal;
+use ocellus_picture::encode_png;
 use toml::Table;
 
 use super::overview::{Count, Overview};
-use super::pipeline;
-use crate::{ClassifierOptions, Effort};
+
+use crate::{Effort, TrainOptions};
 
 fn overview(counts: &[usize], shapes: &[Shape]) -> Overview {
     let class = |(index, &pictures)| (format!("class {index}"), Count { pictures, groups: pictures });
@@ -13,17 +14,18 @@ fn overview(counts: &[usize], shapes: &[Shape]) -> Overview {
     Overview { classes, has_test: false, shapes: shapes.to_vec(), in_colour }
 }
 
+fn pipeline(path: &str, overview: &Overview, options: &TrainOptions) -> ocellus_core::Result<String> {
+    Ok(super::recipe("pets", path.into(), overview, options, options.memory.unwrap_or(usize::MAX))?.to_toml())
+}
+
 fn written(overview: &Overview, effort: Effort) -> Table {
-    pipeline("pictures", overview, &ClassifierOptions { effort, ..Default::default() })
-        .unwrap()
-        .parse()
-        .unwrap()
+    pipeline("pictures", overview, &TrainOptions { effort, ..Default::default() }).unwrap().parse().unwrap()
 }
 
 #[test]
 fn photos_of_mixed_shapes_get_this_pipeline() {
     let photos = overview(&[400, 470], &[Shape::rgb(500, 375), Shape::rgb(300, 400), Shape::rgb(300, 200)]);
-    let options = ClassifierOptions { name: "pets".to_owned(), ..Default::default() };
+    let options = TrainOptions::default();
     insta::assert_snapshot!(pipeline("pictures", &photos, &options).unwrap());
 }
 
@@ -50,8 +52,8 @@ fn pictures_keep_their_shape_within_bounds_of_size() {
 fn a_small_set_is_scored_by_nested_folds_with_and_without_mirroring() {
     let file = written(&overview(&[20, 20], &[Shape::gray(28, 28)]), Effort::Normal);
     let model = &file["models"]["svm"];
-    assert_eq!((file["data"]["hold_out"].as_integer(), model["nested"].as_integer()), (Some(0), Some(5)));
-    assert_eq!([1, 2].map(|index| model["augment"][index]["mirror"].as_bool()), [Some(true), Some(false)]);
+    assert_eq!((file["data"]["hold_out"].as_float(), model["nested"].as_integer()), (Some(0.0), Some(5)));
+    assert_eq!([1, 2].map(|index| model["augment"][index].get("mirror").is_some()), [true, false]);
 }
 
 #[test]
@@ -69,7 +71,7 @@ fn a_large_set_is_searched_in_part_and_more_of_it_with_more_effort() {
 fn less_memory_gives_fewer_copies_and_then_shorter_rows() {
     let patches = overview(&[1000; 10], &[Shape::rgb(28, 28)]);
     let [ample, scant, least] = [16 << 30, 2 << 30, 512 << 20].map(|bytes| {
-        let options = ClassifierOptions { memory: Some(bytes), ..Default::default() };
+        let options = TrainOptions { memory: Some(bytes), ..Default::default() };
         pipeline("pictures", &patches, &options).unwrap()
     });
     assert!(ample.contains("copies = 6") && scant.contains("copies = 3"));
@@ -92,7 +94,7 @@ fn a_rare_class_gets_weight_and_no_more_folds_than_it_can_fill() {
 #[test]
 fn what_the_user_gives_stays_a_value() {
     let text = "C:\\new \"pictures\"\n[models.x]";
-    let options = ClassifierOptions {
+    let options = TrainOptions {
         positive: Some(text.to_owned()),
         threshold: Some(Goal::Fpr(0.01)),
         ..Default::default()

@@ -1,12 +1,11 @@
 //! How the pictures are split and the candidates scored, given how many there are of each class.
 
 use itertools::Itertools;
-use ocellus_core::{Error, Result};
+use ocellus_core::{DataError, Result};
 
-use super::line;
 use super::overview::Overview;
 
-const FOLDS: usize = 5;
+pub const FOLDS: usize = 5;
 /// With fewer pictures, a fifth of them would give too vague a score.
 const LEAST_FOR_HOLDING_OUT: usize = 250;
 /// A class must keep two groups for the folds once it has given one to the test.
@@ -20,8 +19,9 @@ pub struct Validation {
     /// How many the saved model learns from.
     pub finally: usize,
     pub folds: usize,
-    is_nested: bool,
-    is_imbalanced: bool,
+    /// Whether there are too few pictures for a test split.
+    pub is_nested: bool,
+    pub is_imbalanced: bool,
 }
 
 impl Validation {
@@ -29,8 +29,7 @@ impl Validation {
         let Overview { classes, has_test, .. } = overview;
         // Having fewer than two classes is the greater fault, and the run explains that one.
         if let Some((class, _)) = classes.iter().find(|(_, count)| classes.len() > 1 && count.pictures < 2) {
-            return Err(Error::new(format!("the class `{class}` has only one training picture"))
-                .remedy("add pictures to it, ideally 20 or more, or take the class out"));
+            return Err(DataError::LonePicture { class: class.clone() }.into());
         }
         let pictures = overview.pictures();
         let (fewest, most) =
@@ -39,28 +38,8 @@ impl Validation {
         let is_nested =
             !has_test && (pictures < LEAST_FOR_HOLDING_OUT || groups < LEAST_GROUPS_FOR_HOLDING_OUT);
         let kept = |count: usize| if *has_test { count } else { count - count.div_ceil(FOLDS) };
-        Ok(Self {
-            training: if is_nested { pictures } else { kept(pictures) },
-            finally: pictures,
-            folds: kept(groups).clamp(2, FOLDS),
-            is_nested,
-            is_imbalanced: most >= IMBALANCE * fewest,
-        })
-    }
-
-    pub fn data_lines(&self) -> Option<String> {
-        self.is_nested
-            .then(|| "# Too few pictures to spare some for a test: see `nested`.\nhold_out = 0\n".to_owned())
-    }
-
-    pub fn model_lines(&self) -> String {
-        let nested = "# Each picture is scored by a whole search that never saw it.\n".to_owned()
-            + &line("nested", FOLDS);
-        let weights = "# The classes differ much in size, and each is to count the same.\nclass_weight = \"balanced\"\n";
-        [if self.is_nested { &nested } else { "" }, if self.is_imbalanced { weights } else { "" }].concat()
-    }
-
-    pub fn scoring(&self) -> &'static str {
-        if self.is_imbalanced { "balanced_accuracy" } else { "accuracy" }
+        let training = if is_nested { pictures } else { kept(pictures) };
+        let (folds, is_imbalanced) = (kept(groups).clamp(2, FOLDS), most >= IMBALANCE * fewest);
+        Ok(Self { training, finally: pictures, folds, is_nested, is_imbalanced })
     }
 }

@@ -6,7 +6,7 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
 use super::canvas::{self, Area, Drawn, FULL_WIDTH, HALF_WIDTH, Plot, TEXT, anchored, px, widest};
-use super::{Axis, Drawing, Ink};
+use super::{Axis, Ink};
 use crate::text::{printable, shortened};
 
 const LEGEND_LINE: i32 = 18;
@@ -76,12 +76,6 @@ impl Chart {
         let longest = (self.width / 24) as usize;
         let lines = lines.map(|(text, ink)| (shortened(&printable(text), longest), ink)).collect_vec();
         if lines.len() as i32 * LEGEND_LINE < self.height { lines } else { Vec::new() }
-    }
-}
-
-impl From<Chart> for Drawing {
-    fn from(chart: Chart) -> Self {
-        Self::Chart(chart)
     }
 }
 

@@ -2,12 +2,8 @@
 
 use std::sync::LazyLock;
 
+use ocellus_core::RED;
 use plotters::prelude::*;
-
-/// What was detected.
-pub const RED: [u8; 3] = [235, 30, 30];
-/// What is really there.
-pub const GREEN: [u8; 3] = [30, 200, 90];
 
 /// For amounts. The stops are samples of viridis, which stays ordered in print and for the colour-blind.
 pub static SEQUENTIAL: Ramp =

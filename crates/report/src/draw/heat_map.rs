@@ -8,7 +8,7 @@ use plotters::style::text_anchor::HPos;
 
 use super::canvas::{self, Area, Drawn, FULL_WIDTH, HALF_WIDTH, Plot, anchored, px};
 use super::colour::rgb;
-use super::{Axis, Drawing, Ink, Ramp};
+use super::{Axis, Ink, Ramp};
 
 const BAR_WIDTH: i32 = 66;
 
@@ -75,12 +75,6 @@ impl HeatMap {
     fn colour(&self, value: f64) -> RGBColor {
         let share = (value - self.values.start) / (self.values.end - self.values.start);
         rgb(self.ramp[usize::from((255.0 * share.max(0.0).powf(self.gamma)) as u8)])
-    }
-}
-
-impl From<HeatMap> for Drawing {
-    fn from(map: HeatMap) -> Self {
-        Self::HeatMap(map)
     }
 }
 

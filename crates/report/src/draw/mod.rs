@@ -8,19 +8,14 @@ mod heat_map;
 mod montage;
 mod raster;
 
-use std::collections::HashSet;
-
-use itertools::Itertools;
-use ocellus_core::{At, Picture, Result};
-use rayon::prelude::*;
+use ocellus_core::{Picture, Result};
 
 pub use self::axis::Axis;
 pub use self::chart::{Chart, Mark, Series};
-pub use self::colour::{GREEN, GREYS, Ink, RED, Ramp, SEQUENTIAL, SIGNED, TINTS};
+pub use self::colour::{GREYS, Ink, Ramp, SEQUENTIAL, SIGNED, TINTS};
 pub use self::heat_map::{HeatCell, HeatMap};
 pub use self::montage::{Cell, Montage};
 pub use self::raster::fitted;
-use crate::document::Document;
 
 pub enum Drawing {
     Chart(Chart),
@@ -36,36 +31,9 @@ pub struct File {
     pub bytes: Vec<u8>,
 }
 
-/// Gives every figure its file, under a name that is safe on any file system.
-pub fn figures(document: &mut Document) -> Result<()> {
-    let mut taken = HashSet::new();
-    let named = document.figures_mut().map(|(section, figure)| {
-        let stem = slug(&format!("{section} {}", figure.title));
-        let mut name = stem.clone();
-        for copy in 2.. {
-            if taken.insert(name.clone()) {
-                break;
-            }
-            name = format!("{stem}-{copy}");
-        }
-        (name, figure)
-    });
-    named.collect_vec().into_par_iter().with_max_len(1).try_for_each(|(name, figure)| {
-        let (format, bytes) = figure.drawing.encode().at(format!("the figure `{}`", figure.title))?;
-        let path = format!("figures/{name}.{}", format.extension);
-        figure.file = File { path, media_type: format.media_type, bytes };
-        Ok(())
-    })
-}
-
-fn slug(title: &str) -> String {
-    let words = title.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    words.format("-").to_string().to_ascii_lowercase().chars().take(80).collect()
-}
-
-struct Format {
-    extension: &'static str,
-    media_type: &'static str,
+pub struct Format {
+    pub extension: &'static str,
+    pub media_type: &'static str,
 }
 
 const SVG: Format = Format { extension: "svg", media_type: "image/svg+xml" };
@@ -82,13 +50,31 @@ impl Drawing {
         }
     }
 
-    fn encode(&self) -> Result<(Format, Vec<u8>)> {
+    pub fn encode(&self) -> Result<(Format, Vec<u8>)> {
         Ok(match self {
             Self::Chart(chart) => (SVG, chart.svg()?.into_bytes()),
             Self::HeatMap(map) => (SVG, map.svg()?.into_bytes()),
             Self::Montage(montage) if montage.photographic => (JPEG, raster::jpeg(&montage.sheet())?),
-            Self::Montage(montage) => (PNG, raster::png(&montage.sheet())?),
+            Self::Montage(montage) => (PNG, ocellus_picture::encode_png(&montage.sheet())),
             Self::Photo(picture) => (JPEG, raster::jpeg(picture)?),
         })
+    }
+}
+
+impl From<Chart> for Drawing {
+    fn from(chart: Chart) -> Self {
+        Self::Chart(chart)
+    }
+}
+
+impl From<HeatMap> for Drawing {
+    fn from(map: HeatMap) -> Self {
+        Self::HeatMap(map)
+    }
+}
+
+impl From<Montage> for Drawing {
+    fn from(montage: Montage) -> Self {
+        Self::Montage(montage)
     }
 }

@@ -2,7 +2,6 @@
 
 use ocellus_core::{Picture, Shape};
 
-use super::Drawing;
 use super::raster::fitted;
 
 const SHEET_WIDTH: usize = 900;
@@ -81,11 +80,5 @@ impl Montage {
             }
         }
         Picture::from_bytes(shape, sheet)
-    }
-}
-
-impl From<Montage> for Drawing {
-    fn from(montage: Montage) -> Self {
-        Self::Montage(montage)
     }
 }

@@ -26,12 +26,9 @@ struct Entry {
 fn entries(test: &Metrics) -> impl Iterator<Item = Entry> {
     test.confusion.iter().enumerate().flat_map(|(truth, row)| {
         let total = row.iter().sum::<usize>().max(1) as f64;
-        let entry = move |(predicted, &pictures)| Entry {
-            truth,
-            predicted,
-            pictures,
-            share: pictures as f64 / total,
-        };
+        let share = move |pictures: usize| pictures as f64 / total;
+        let entry =
+            move |(predicted, &pictures)| Entry { truth, predicted, pictures, share: share(pictures) };
         row.iter().enumerate().map(entry)
     })
 }

@@ -22,10 +22,8 @@ pub fn in_one_line(data: &DataSummary) -> String {
     let splits =
         [(train, "training picture"), (test, "test picture")].into_iter().filter(|split| split.0 > 0);
     let classes = format!("{} class{}", data.classes.len(), if data.classes.len() == 1 { "" } else { "es" });
-    [data.source.clone(), classes]
-        .into_iter()
-        .chain(splits.map(|(size, noun)| counted(size, noun)))
-        .join(" · ")
+    let sizes = splits.map(|(size, noun)| counted(size, noun));
+    [data.source.clone(), classes].into_iter().chain(sizes).join(" · ")
 }
 
 fn totals(data: &DataSummary) -> (usize, usize) {
@@ -70,10 +68,8 @@ fn sample_figures(samples: &[Gallery]) -> Vec<Figure> {
 }
 
 fn skipped(data: &DataSummary) -> Block {
-    Table::of(&data.skipped)
-        .text("File", |file| file.path.clone())
-        .text("Cause", |file| file.cause.clone())
-        .block()
+    let files = Table::of(&data.skipped).text("File", |file| file.path.clone());
+    files.text("Cause", |file| file.cause.clone()).block()
 }
 
 pub fn skipped_warning(data: &DataSummary) -> Option<String> {

@@ -1,8 +1,7 @@
 //! What families and extractors say of themselves.
 
 use itertools::Itertools;
-use ocellus_core::results::Exhibits;
-use ocellus_core::{Explanation, Picture, Plane, Shape, Tile};
+use ocellus_core::{Explanation, Figures, Picture, Plane, Shape, Tile};
 
 use crate::document::{Block, Figure, Section};
 use crate::draw::{Axis, Cell, Chart, GREYS, Ink, Mark, Montage, Ramp, SEQUENTIAL, SIGNED, Series};
@@ -11,14 +10,14 @@ use crate::text::{capitalised, count};
 const SIGNS: &str = "Red is positive and blue negative.";
 const MOST_MAPS: usize = 100;
 
-pub fn features_section(exhibits: &Exhibits) -> Section {
-    exhibits.features.iter().fold(Section::new("Features"), |section, (name, explanations)| {
-        section.with_part(name, [Block::figures(figures(explanations, &[], &[]))])
+pub fn features_section(figures: &Figures) -> Section {
+    figures.features.iter().fold(Section::new("Features"), |section, (name, explanations)| {
+        section.with_part(name, [Block::figures(draw(explanations, &[], &[]))])
     })
 }
 
 /// `classes` names the maps where there is one per class.
-pub fn figures(explanations: &[Explanation], planes: &[Plane], classes: &[&String]) -> Vec<Figure> {
+pub fn draw(explanations: &[Explanation], planes: &[Plane], classes: &[&String]) -> Vec<Figure> {
     let figure = |explanation: &Explanation| match explanation {
         Explanation::Tiles { title, tiles } => Some(tile_figure(title, tiles)),
         Explanation::FeatureMaps { title, maps } => Some(map_figure(title, maps, planes, classes)),
@@ -29,9 +28,9 @@ pub fn figures(explanations: &[Explanation], planes: &[Plane], classes: &[&Strin
 }
 
 /// One plot per quantity, with a curve for each model that drives it down.
-pub fn descents(exhibits: &Exhibits) -> Vec<Figure> {
-    let curves = exhibits.models.iter().flat_map(|(model, exhibits)| {
-        exhibits.explanations.iter().filter_map(move |explanation| match explanation {
+pub fn descents(figures: &Figures) -> Vec<Figure> {
+    let curves = figures.models.iter().flat_map(|(model, figures)| {
+        figures.explanations.iter().filter_map(move |explanation| match explanation {
             Explanation::Descent { title, values } => Some((title, model, values)),
             _ => None,
         })
@@ -162,10 +161,8 @@ impl Scale {
             return Self { signed, reach: 1.0 };
         }
         let outliers = values.len() / 100;
-        Self {
-            signed,
-            reach: values.select_nth_unstable_by(outliers, |a, b| b.abs().total_cmp(&a.abs())).1.abs(),
-        }
+        let reach = values.select_nth_unstable_by(outliers, |a, b| b.abs().total_cmp(&a.abs())).1.abs();
+        Self { signed, reach }
     }
 
     /// `ramp` colours one channel of values that have no sign.

@@ -12,25 +12,23 @@ mod scan;
 mod search;
 mod test;
 
-use ocellus_core::results::{Exhibits, ModelExhibits, Results};
+use ocellus_core::results::{Figures, ModelFigures, Results};
 
 use crate::document::{Document, Table};
 
-pub fn document(results: &Results, exhibits: &Exhibits) -> Document {
-    let none = ModelExhibits::default();
-    let mut sections = vec![overview::section(results, exhibits)];
-    sections.extend(results.data.iter().map(|summary| data::section(summary, &exhibits.samples)));
-    sections.push(explanations::features_section(exhibits));
+pub fn document(results: &Results, figures: &Figures) -> Document {
+    let none = ModelFigures::default();
+    let mut sections = vec![overview::section(results, figures)];
+    sections.extend(results.data.iter().map(|summary| data::section(summary, &figures.samples)));
+    sections.push(explanations::features_section(figures));
     sections.extend(results.models.iter().map(|(name, model)| {
-        model::section(name, model, exhibits.models.get(name).unwrap_or(&none), results)
+        model::section(name, model, figures.models.get(name).unwrap_or(&none), results)
     }));
-    sections.extend(
-        results.scans.iter().map(|(name, scan)| {
-            scan::section(name, scan, exhibits.scans.get(name).map_or(&[], Vec::as_slice))
-        }),
-    );
+    for (name, scan) in &results.scans {
+        sections.push(scan::section(name, scan, figures.scans.get(name).map_or(&[], Vec::as_slice)));
+    }
     sections.extend(results.detectors.iter().map(|(name, found)| {
-        detector::section(name, found, exhibits.detectors.get(name).map_or(&[], Vec::as_slice))
+        detector::section(name, found, &figures.models.get(name).unwrap_or(&none).galleries)
     }));
     sections.retain(|section| !section.blocks.is_empty());
     let subtitle = results.data.as_ref().map(data::in_one_line).unwrap_or_default();
@@ -39,9 +37,6 @@ pub fn document(results: &Results, exhibits: &Exhibits) -> Document {
 
 /// The tables that are short enough for a terminal.
 pub fn headline_tables(results: &Results) -> Vec<Table> {
-    vec![
-        overview::comparison(results, overview::Detail::Brief),
-        scan::table(results),
-        detector::table(results),
-    ]
+    let comparison = overview::comparison(results, overview::Detail::Brief);
+    vec![comparison, scan::table(results), detector::table(results)]
 }

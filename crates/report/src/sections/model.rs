@@ -1,27 +1,27 @@
 //! One model, from its search to its mistakes.
 
 use itertools::Itertools;
-use ocellus_core::results::{ModelExhibits, ModelResults, Results};
+use ocellus_core::results::{ModelFigures, ModelResults, Results};
 
 use super::{explanations, gallery, overview, search, test};
 use crate::document::{Block, Figure, Section};
 use crate::draw::{Axis, Chart, Ink, Mark, Series};
 use crate::text::{capitalised, number, setting, words};
 
-pub fn section(name: &str, model: &ModelResults, exhibits: &ModelExhibits, results: &Results) -> Section {
+pub fn section(name: &str, model: &ModelResults, figures: &ModelFigures, results: &Results) -> Section {
     let mut section = Section::new(format!("Model {name}")).with([Block::Text(description(model))]);
     if overview::featured(results).is_none_or(|(featured, _)| featured != name) {
         section = section.with([test::headlines(model), Block::Advice(model.advice.clone())]);
     }
     let classes = results.data.iter().flat_map(|data| data.classes.keys()).collect_vec();
-    let insides = explanations::figures(&exhibits.explanations, &exhibits.planes, &classes);
-    let training = [learning_curve(model), map(exhibits, &classes)];
-    let neighbours = exhibits.neighbours.iter().map(|near| gallery::figure(near).note(""));
+    let insides = explanations::draw(&figures.explanations, &figures.planes, &classes);
+    let training = [learning_curve(model), map(figures, &classes)];
+    let neighbours = figures.neighbours.iter().map(|near| gallery::figure(near).note(""));
     section
         .with_part("Test", test::blocks(model))
         .with_part("Search", search::blocks(model))
         .with_part("What it learned", [facts(model), Block::figures(insides), Block::figures(training)])
-        .with_part("Pictures", [Block::figures(exhibits.galleries.iter().map(gallery::figure))])
+        .with_part("Pictures", [Block::figures(figures.galleries.iter().map(gallery::figure))])
         .with_part("Each mistake, then the training pictures nearest to it", [Block::figures(neighbours)])
 }
 
@@ -33,11 +33,8 @@ fn description(model: &ModelResults) -> String {
         ("Parameters", settings.format(", ").to_string()),
         ("Threshold on the positive class's probability", model.threshold.map(number).unwrap_or_default()),
     ];
-    parts
-        .iter()
-        .filter(|(_, text)| !text.is_empty())
-        .map(|(label, text)| format!("{label}: {text}."))
-        .join(" ")
+    let filled = parts.iter().filter(|(_, text)| !text.is_empty());
+    filled.map(|(label, text)| format!("{label}: {text}.")).join(" ")
 }
 
 fn facts(model: &ModelResults) -> Block {
@@ -54,8 +51,8 @@ fn learning_curve(model: &ModelResults) -> Figure {
         .note("If it still rises at the right, more pictures would help.")
 }
 
-fn map(exhibits: &ModelExhibits, classes: &[&String]) -> Figure {
-    let by_class = exhibits.map.iter().map(|&(x, y, class)| (class, (x.into(), y.into()))).into_group_map();
+fn map(figures: &ModelFigures, classes: &[&String]) -> Figure {
+    let by_class = figures.map.iter().map(|&(x, y, class)| (class, (x.into(), y.into()))).into_group_map();
     let series = by_class.into_iter().sorted_by_key(|(class, _)| *class).map(|(class, points)| {
         Series::new(Mark::Cloud, Ink::Nth(class), points).named(classes.get(class).map_or("", |name| name))
     });

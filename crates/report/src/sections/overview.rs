@@ -1,7 +1,7 @@
 //! The first screen: the result, what to beware of, and the models side by side.
 
 use itertools::Itertools;
-use ocellus_core::results::{Exhibits, Metrics, ModelResults, Results};
+use ocellus_core::results::{Figures, Metrics, ModelResults, Results};
 
 use super::test::{self, leading};
 use super::{data, explanations, scan, search};
@@ -15,7 +15,7 @@ pub enum Detail {
     Full,
 }
 
-pub fn section(results: &Results, exhibits: &Exhibits) -> Section {
+pub fn section(results: &Results, figures: &Figures) -> Section {
     let mut section = Section::new("Summary");
     let mut warnings = data_warnings(results);
     if let Some((name, model)) = featured(results) {
@@ -29,7 +29,7 @@ pub fn section(results: &Results, exhibits: &Exhibits) -> Section {
             .with([Block::Table(comparison(results, Detail::Full)), Block::figures(interval_chart(results))])
             .with([Block::Advice(shared_advice(results))]);
     }
-    section.with([Block::figures(explanations::descents(exhibits)), Block::Table(scan::table(results))])
+    section.with([Block::figures(explanations::descents(figures)), Block::Table(scan::table(results))])
 }
 
 /// The model whose figures and advice lead the report: the chosen one, or the only one.

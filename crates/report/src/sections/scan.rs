@@ -1,17 +1,16 @@
 //! A classifier slid over whole pictures.
 
 use itertools::Itertools;
-use ocellus_core::results::{Results, ScanExhibit, ScanResults};
-use ocellus_core::{Picture, Rect, Shape, outline};
+use ocellus_core::{GREEN, Picture, RED, Rect, Results, ScanFigure, ScanResults, Shape, outline};
 
 use crate::document::{Block, Figure, Section, Table};
-use crate::draw::{Cell, Drawing, GREEN, Montage, RED, SEQUENTIAL, fitted};
+use crate::draw::{Cell, Drawing, Montage, SEQUENTIAL, fitted};
 use crate::text::{count, counted};
 
 /// In pixels, the longer side of a scanned picture on the page.
 const SIDE: usize = 984;
 
-pub fn section(name: &str, scan: &ScanResults, pictures: &[ScanExhibit]) -> Section {
+pub fn section(name: &str, scan: &ScanResults, pictures: &[ScanFigure]) -> Section {
     let figures = pictures.iter().map(|picture| Block::figures([detections(picture), map(picture)]));
     Section::new(format!("Scan {name}")).with([Block::Text(description(scan))]).with(figures)
 }
@@ -46,7 +45,7 @@ fn description(scan: &ScanResults) -> String {
     text
 }
 
-fn detections(scan: &ScanExhibit) -> Figure {
+fn detections(scan: &ScanFigure) -> Figure {
     let picture = fitted(&scan.picture, SIDE);
     let zoom = picture.shape.width as f32 / scan.picture.shape.width as f32;
     let zoomed = |boxes: &[Rect], colour: [u8; 3]| {
@@ -63,7 +62,7 @@ fn detections(scan: &ScanExhibit) -> Figure {
     Figure::new(&scan.path, Drawing::Photo(picture)).note(format!("Detections are red{truth}."))
 }
 
-fn map(scan: &ScanExhibit) -> Figure {
+fn map(scan: &ScanFigure) -> Figure {
     let colours = scan.map.bytes().iter().flat_map(|&level| SEQUENTIAL[usize::from(level)]).collect();
     let picture = Picture::from_bytes(Shape::rgb(scan.map.shape.width, scan.map.shape.height), colours);
     let cell = Cell { picture, caption: String::new(), source: scan.path.clone() };

@@ -56,11 +56,8 @@ impl Search<'_> {
     fn description(&self, summary: &SearchSummary) -> String {
         let drawn = if summary.random { ", drawn at random," } else { "" };
         let candidates = count(self.model.candidates.len());
-        let mut text = format!(
-            "{candidates} candidates{drawn} were scored by {} on {}.",
-            scoring(summary),
-            folds(summary)
-        );
+        let (scoring, folds) = (scoring(summary), folds(summary));
+        let mut text = format!("{candidates} candidates{drawn} were scored by {scoring} on {folds}.");
         if self.is_halved() {
             text += " The weaker ones were dropped after a trial on part of the pictures.";
         }
@@ -154,11 +151,8 @@ impl Search<'_> {
 
     fn chart(&self, x: Axis, places: &[f64], mut series: Vec<Series>) -> Chart {
         let winner = self.scores().find(|&(index, _)| self.is_winner(index));
-        series.push(Series::new(
-            Mark::Ring,
-            Ink::Winner,
-            winner.map(|(index, score)| (places[index], score)),
-        ));
+        let place = winner.map(|(index, score)| (places[index], score));
+        series.push(Series::new(Mark::Ring, Ink::Winner, place));
         Chart::new(x, score_axis(self.model, &series), series)
     }
 

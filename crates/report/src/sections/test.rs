@@ -40,11 +40,8 @@ pub fn headlines(model: &ModelResults) -> Block {
         headlines.extend(test.roc_auc.map(|area| with_interval("ROC AUC", "roc_auc", area, decimal)));
     }
     if let (Some(summary), Some(value)) = (&model.search, model.best.cv_score) {
-        headlines.push(headline(
-            &format!("CV {}", search::scoring(summary)),
-            score(value),
-            search::folds(summary),
-        ));
+        let label = format!("CV {}", search::scoring(summary));
+        headlines.push(headline(&label, score(value), search::folds(summary)));
     }
     Block::Headlines(headlines)
 }

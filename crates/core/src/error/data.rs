@@ -1,0 +1,60 @@
+//! The errors of data sets, lists and box files.
+
+use super::wording::{cases, nearest};
+use crate::{Shape, Skipped};
+
+const ARRANGE: &str = "give each class a folder of its pictures, as in cat/1.jpg and dog/2.jpg";
+
+cases! {
+    /// A fault in a data set, a list or a box file.
+    DataError;
+    NoPictures => "there are no pictures", "{ARRANGE}";
+    NoReadablePictures => "there are no readable pictures in it", "check the path";
+    NoClasses => "no training picture has a class", "{ARRANGE}";
+    OneClass { class: String } => "only the class `{class}` has training pictures, and it takes two", "{ARRANGE}";
+    LonePicture { class: String } => "the class `{class}` has only one training picture",
+        "add pictures to it, ideally 20 or more, or take the class out";
+    TestOnlyClass { class: String, path: String, known: Vec<String> } => "the class `{class}` of {path} has no training pictures",
+        { nearest(class, known).unwrap_or("add some, or take the class out of the test split".into()) };
+    UnknownClass { class: String, known: Vec<String> } => { format!("the model knows no class `{class}`, only {}", known.join(", ")) },
+        { nearest(class, known).unwrap_or("rename the class, or take it out".into()) };
+    NoTestPictures { classes: Vec<String> } => "there are no labelled pictures",
+        { format!("put them in a folder per class: {}", classes.join(", ")) };
+    Unreadable { pictures: Vec<Skipped>, remedies: Vec<String> } => { pictures.iter()
+        .fold(format!("{} of the pictures cannot be read:", pictures.len()), |text, it| format!("{text}\n  {}: {}", it.path, it.cause)) },
+        { remedies.iter().map(|remedy| format!("{remedy}\n")).collect::<String>()
+            + "mend or remove these files, or leave them out with `skip_unreadable = true` under [data]" };
+    SomeFailed { count: usize } => "{count} of the inputs failed; the output has all the others";
+    MixedShapes { paths: [String; 2], shapes: [Shape; 2] } =>
+        { format!("the pictures differ in shape: {} is {}, and {} is {}", paths[0], shapes[0], paths[1], shapes[1]) },
+        { if shapes[0] == (Shape { channels: shapes[0].channels, ..shapes[1] }) { r#"add "gray" or "rgb" to `prepare`"# }
+          else { r#"resize them, as in `prepare = ["rgb", "center_crop", { resize = [128, 128] }]`"# }.to_owned() };
+    TooFewGroups { pictures: usize, groups: usize, folds: usize } => "{pictures} pictures in {groups} groups cannot fill {folds} folds",
+        "add pictures, lower `folds`, or change `group` under [data]";
+    SmallClass { class: String, pictures: usize, folds: usize } =>
+        "the class `{class}` has {pictures} training pictures, fewer than the {folds} folds", "add pictures to it, or lower `folds`";
+    NotUtf8 { line: usize } => "line {line} is not UTF-8 text", "save the file with the encoding UTF-8";
+    NoHeader { wanted: String } => "no row names the columns", "start the file with a header that has `{wanted}`";
+    EmptyCell { column: &'static str } => "the {column} is missing", "fill it in, or delete the row";
+    NotANumber { text: String } => "`{text}` is not a plain number such as 1234.5";
+    NotASplit { text: String } => "`{text}` is not a split", "write train, val or test";
+    ConflictingRows { first: u64, second: u64, path: String } => "lines {first} and {second} give {path} different labels or splits",
+        "keep one row for each picture";
+    Syntax { format: &'static str, detail: String } => "the {format} is broken ({detail})";
+    PastLimit { format: &'static str, most: usize, what: &'static str } => "the {format} has more than {most} {what}";
+    NotShapedAs { what: &'static str, wanted: &'static str } => "{what} is not {wanted}";
+    MissingField { name: String } => "`{name}` is missing";
+    AmbiguousImage { id: String } => "there is not exactly one image with the id {id}";
+    NotAClassNumber { class: f32 } => "{class} is not the number of a class";
+    BoxInPixels => "the box is in pixels, not in shares of the picture";
+    NoBoxes => "no boxes were found",
+        "give Pascal VOC, COCO, YOLO, imglab or OpenCV files, or a CSV with the header `image,label,x,y,width,height`";
+    NoBoxedPictures { example: Option<Skipped> } => { "none of the labelled pictures can be read".to_owned()
+        + &example.as_ref().map_or_default(|it| format!(", such as {} ({})", it.path, it.cause)) },
+        "put the pictures beside their box files, or give a folder that holds both";
+    NoObjects => "no training picture has a box that counts", "draw boxes, and mark only some of them as difficult or crowd";
+    NoBackground => "the objects fill their pictures, so nothing shows what is not one",
+        "add pictures without the object, with --backgrounds or `backgrounds`";
+    OtherLabels { known: Vec<String>, found: Vec<String> } =>
+        { format!("the detector finds {}, and the boxes are of {}", known.join(", "), found.join(", ")) }, "label the boxes as in training";
+}

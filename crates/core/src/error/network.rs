@@ -1,0 +1,29 @@
+//! The errors of pretrained networks.
+
+use super::wording::cases;
+use crate::Shape;
+
+const FILES: &str = "config.json, model.safetensors and, for DINOv2, preprocessor_config.json";
+const DOWNLOAD_AGAIN: &str =
+    "delete model.safetensors and download it again; a git clone needs Git LFS to fetch it";
+
+cases! {
+    /// A pretrained network that cannot be fetched, read or run.
+    NetworkError;
+    NotAName { model: String } => "`{model}` is neither a folder nor a name on Hugging Face",
+        "give a name such as `facebook/dinov2-small`, or a folder with {FILES}";
+    MissingFile { folder: String, file: String } => "{folder} holds no {file}", "the folder needs {FILES}";
+    Download { model: String, file: String, detail: String } => "cannot download {file} of {model}: {detail}",
+        "check the name; without a network, copy {FILES} from https://huggingface.co/{model} into a folder, and name that folder as the model";
+    UnknownArchitecture { model: String, kind: String, resnets: String } =>
+        "{model} is a network of the kind `{kind}`, which this build cannot run", "use facebook/dinov2-small, -base or -large, or timm's {resnets}";
+    BrokenWeights { detail: String } => "the weights are not a whole safetensors file ({detail})", "{DOWNLOAD_AGAIN}";
+    MissingTensor { name: String } => "the tensor `{name}` is missing from the weights";
+    NotFloats { name: String, found: String } => "the tensor `{name}` holds {found} values", "save the weights as 32-bit floats";
+    Misfit { name: String } => "the shape of `{name}` does not fit the network";
+    NotFinite => "the network gives values that are not finite", "{DOWNLOAD_AGAIN}";
+    SmallInput { shape: Shape } => "pictures of {shape} are smaller than the network's patches",
+        "remove the feature set's `prepare`, so that the network's own is used";
+    LargeInput { shape: Shape, most: u32 } => "a network takes up to {most} pixels a side, not {shape}",
+        "end the feature set's `prepare` with a `resize`, or remove it";
+}

@@ -1,0 +1,79 @@
+//! A small summary of a picture that survives resizing and recompression.
+
+use ocellus_core::{Prepare, Shape};
+use ocellus_picture::{Decoded, prepare};
+use serde::{Deserialize, Serialize};
+
+const SIDE: usize = 16;
+
+/// A mirror-invariant point, near to those of similar pictures.
+pub type Sketch = [i16; SIDE * SIDE / 4];
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Fingerprint {
+    pub shape: Shape,
+    /// The picture in grey, squeezed into a square.
+    #[serde(with = "serde_bytes")]
+    cells: [u8; SIDE * SIDE],
+    /// The mean of red, green and blue.
+    tint: [u8; 3],
+    /// The standard deviation of the cells, in sixteenths of a level.
+    contrast: u16,
+}
+
+impl Fingerprint {
+    pub fn of(decoded: &Decoded) -> Self {
+        let square = decoded.squeezed(SIDE);
+        let channels = square.shape.channels;
+        let tint = [0, 1, 2].map(|channel| {
+            mean(square.bytes()[channel % channels..].iter().step_by(channels).map(|&value| value.into()))
+                as u8
+        });
+        let cells: [u8; SIDE * SIDE] =
+            prepare(square, &[Prepare::Gray]).bytes()[..].try_into().expect("the square has these sides");
+        let [level, square] = [1, 2].map(|power| mean(cells.iter().map(|&cell| u32::from(cell).pow(power))));
+        let contrast = (16.0 * (square - level * level).max(0.0).sqrt()) as u16;
+        Self { shape: decoded.original, cells, tint, contrast }
+    }
+
+    /// The difference from `other` or its mirror image, as a share of what copies of one picture can have.
+    pub fn distance(&self, other: &Self) -> f32 {
+        let both_in_color = self.shape.channels == 3 && other.shape.channels == 3;
+        if both_in_color && self.tint.iter().zip(other.tint).any(|(ours, theirs)| ours.abs_diff(theirs) > 4) {
+            return f32::INFINITY;
+        }
+        let mut mirrored = other.cells;
+        mirrored.as_chunks_mut::<SIDE>().0.iter_mut().for_each(|row| row.reverse());
+        let difference = |cells: &[u8; SIDE * SIDE]| {
+            mean(self.cells.iter().zip(cells).map(|(ours, &theirs)| u32::from(ours.abs_diff(theirs)).pow(2)))
+        };
+        difference(&other.cells).min(difference(&mirrored)).sqrt() / self.tolerance().max(other.tolerance())
+    }
+
+    /// The root mean square difference between the cells of copies, at most.
+    pub fn tolerance(&self) -> f32 {
+        0.5 + 0.06 * f32::from(self.contrast) / 16.0
+    }
+
+    /// Sums and absolute differences of 2 x 2 blocks and their mirror images. The distance between two
+    /// sketches is at most [`SKETCH_GAIN`] times the root mean square difference of their cells.
+    pub fn sketch(&self) -> Sketch {
+        let block = |x: usize, y: usize| {
+            let cell = |offset: usize| i16::from(self.cells[2 * (y * SIDE + x) + offset]);
+            [0, 1, SIDE, SIDE + 1].into_iter().map(cell).sum::<i16>()
+        };
+        std::array::from_fn(|index| {
+            let (x, y) = (index / 2 % (SIDE / 4), index / (SIDE / 2));
+            let (left, right) = (block(x, y), block(SIDE / 2 - 1 - x, y));
+            if index % 2 == 0 { left + right } else { (left - right).abs() }
+        })
+    }
+}
+
+/// The square root of 8 x 256: eight cells go into each pair of values.
+pub const SKETCH_GAIN: f32 = 45.26;
+
+/// Of one value for each cell.
+fn mean(values: impl Iterator<Item = u32>) -> f32 {
+    values.sum::<u32>() as f32 / (SIDE * SIDE) as f32
+}

@@ -1,0 +1,86 @@
+//! The files of a source, wherever they lie.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use ocellus_core::{FileError, Result};
+
+use super::archive::Archive;
+use super::folder::Folder;
+use crate::{Entry, names};
+
+/// Pictures under relative paths, which any number of threads can read at once.
+pub struct Source {
+    /// As the user gave it.
+    pub(super) path: PathBuf,
+    pub(super) name: String,
+    pub(super) storage: Storage,
+    pub(super) pictures: Vec<String>,
+    /// The files that are not named as pictures, such as box files, and the folders, which end in a slash.
+    pub other_files: Vec<String>,
+    /// The rows of a list, which says itself what folders would.
+    pub(crate) listed: Option<Vec<Entry>>,
+}
+
+pub(super) enum Storage {
+    Folder(Folder),
+    Zip(Archive),
+    Memory(HashMap<String, Vec<u8>>),
+}
+
+impl Source {
+    /// The source's file name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Relative paths with forward slashes, in byte order.
+    pub fn pictures(&self) -> &[String] {
+        &self.pictures
+    }
+
+    /// The bytes of one file. The error does not name it: see [`locate`](Self::locate).
+    pub fn read(&self, file: &str) -> Result<Vec<u8>> {
+        match &self.storage {
+            Storage::Folder(folder) => folder.read(file),
+            Storage::Zip(archive) => archive.read(file),
+            Storage::Memory(files) => Ok(files.get(file).ok_or(FileError::NotInSource)?.clone()),
+        }
+    }
+
+    /// The path of one file to show to a user, which starts as the source's did.
+    pub fn locate(&self, file: &str) -> String {
+        match &self.storage {
+            Storage::Folder(folder) => folder.path(file),
+            _ => self.path.join(file),
+        }
+        .display()
+        .to_string()
+    }
+
+    /// The path that the source was opened with.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// A source without pictures that reads from the folder in which `file` lies.
+    pub fn beside(file: &Path) -> Self {
+        Self::new(file, Storage::Folder(Folder::around(file)), Vec::new())
+    }
+
+    /// The same source with only these `pictures`.
+    pub fn narrowed(self, pictures: Vec<String>) -> Self {
+        Self { pictures, ..self }
+    }
+
+    pub(super) fn new(path: &Path, storage: Storage, mut files: Vec<String>) -> Self {
+        files.sort_unstable();
+        files.dedup();
+        let (pictures, other_files) = files.into_iter().partition(|file| names::is_picture(file));
+        let named =
+            path.file_name().map_or_else(|| fs::canonicalize(path).unwrap_or_default(), PathBuf::from);
+        let name = named.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned();
+        Self { path: path.to_owned(), name, storage, pictures, other_files, listed: None }
+    }
+}

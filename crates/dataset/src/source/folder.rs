@@ -1,0 +1,101 @@
+//! Files on disk.
+
+use std::collections::HashMap;
+use std::ffi::OsStr;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+use ocellus_artifact::OUTPUT_MANIFEST;
+use ocellus_core::{Error, FileError, Result};
+use walkdir::{DirEntry, WalkDir};
+
+use crate::names;
+
+/// No file is read, or unpacked, that is larger.
+const MOST_FILE_BYTES: u64 = 1 << 30;
+
+pub struct Folder {
+    pub root: PathBuf,
+    /// The files whose names are not Unicode, under their escaped names.
+    misspelt: HashMap<String, PathBuf>,
+}
+
+impl Folder {
+    /// The folder with its files and subfolders at any depth, junk apart.
+    pub fn list(root: &Path) -> Result<(Self, Vec<String>)> {
+        let mut folder = Self { root: root.to_owned(), misspelt: HashMap::new() };
+        let mut files = Vec::new();
+        let walk = WalkDir::new(root).follow_links(true).into_iter();
+        for entry in walk.filter_entry(|entry| entry.depth() == 0 || is_users(entry)) {
+            match entry {
+                Ok(entry) if entry.file_type().is_file() => files.push(folder.admit(entry.path())),
+                Ok(entry) if entry.file_type().is_dir() && entry.depth() > 0 => {
+                    files.push(folder.admit(entry.path()) + "/")
+                }
+                Ok(_) => {}
+                Err(error) if error.loop_ancestor().is_some() => {}
+                // A link to nothing is kept, to be reported among the unreadable pictures.
+                Err(error) => match error.path().filter(|path| path.is_symlink() && !path.exists()) {
+                    Some(link) => files.push(folder.admit(link)),
+                    None => return Err(Error::new(error)),
+                },
+            }
+        }
+        Ok((folder, files))
+    }
+
+    /// The folder in which `file` lies, not listed.
+    pub fn around(file: &Path) -> Self {
+        let root = file.parent().unwrap_or(file).to_owned();
+        let mut folder = Self { root, misspelt: HashMap::new() };
+        folder.admit(file);
+        folder
+    }
+
+    pub fn path(&self, file: &str) -> PathBuf {
+        self.misspelt.get(file).cloned().unwrap_or_else(|| self.root.join(file))
+    }
+
+    pub fn read(&self, file: &str) -> Result<Vec<u8>> {
+        let path = self.path(file);
+        check_file_size(fs::metadata(&path).map_err(Error::new)?.len())?;
+        fs::read(path).map_err(Error::new)
+    }
+
+    /// The relative name under which `path` can be read from now on.
+    fn admit(&mut self, path: &Path) -> String {
+        let relative = path.strip_prefix(&self.root).unwrap_or(path);
+        let name = relative.iter().map(spell).join("/");
+        if relative.to_str().is_none() {
+            self.misspelt.insert(name.clone(), path.to_owned());
+        }
+        name
+    }
+}
+
+/// Neither junk nor a run's output, whose figures would pass for a class after `ocellus train .`.
+fn is_users(entry: &DirEntry) -> bool {
+    let is_output = || entry.file_type().is_dir() && (is_run(entry.path()) || holds_only_runs(entry.path()));
+    !names::is_junk(&entry.file_name().to_string_lossy()) && !is_output()
+}
+
+fn is_run(folder: &Path) -> bool {
+    folder.join(OUTPUT_MANIFEST).exists()
+}
+
+fn holds_only_runs(folder: &Path) -> bool {
+    let mut inside = fs::read_dir(folder).into_iter().flatten().flatten().peekable();
+    inside.peek().is_some() && inside.all(|entry| is_run(&entry.path()))
+}
+
+/// Bytes that are not Unicode become `%e9` and the like, so that different names stay different.
+fn spell(name: &OsStr) -> String {
+    let escaped = || name.as_encoded_bytes().escape_ascii().to_string().replace("\\x", "%");
+    name.to_str().map_or_else(escaped, str::to_owned)
+}
+
+pub fn check_file_size(bytes: u64) -> Result<()> {
+    (bytes <= MOST_FILE_BYTES)
+        .ok_or_else(|| FileError::TooLarge { mebibytes: bytes >> 20, most: MOST_FILE_BYTES >> 20 }.into())
+}

@@ -1,0 +1,50 @@
+//! A picture's class and split, as its source gives them.
+
+use serde::Serialize;
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Entry {
+    pub path: String,
+    pub label: String,
+    pub split: Split,
+    /// The subfolder of its class that holds it; empty if there is none.
+    pub folder: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Split {
+    Train,
+    Validation,
+    Test,
+}
+
+impl Entry {
+    /// One that lies in no subfolder.
+    pub fn new(path: &str, label: String, split: Split) -> Self {
+        Self { path: path.into(), label, split, folder: String::new() }
+    }
+}
+
+impl Split {
+    /// The split in a name such as `Train`, `valid`, `test_set` or `val2017`.
+    pub fn named(name: &str) -> Option<Self> {
+        name.split(|letter: char| !letter.is_alphabetic()).find_map(|word| {
+            match word.to_lowercase().as_str() {
+                "train" | "training" | "trainval" | "trainset" => Some(Self::Train),
+                "val" | "valid" | "validation" => Some(Self::Validation),
+                "test" | "testing" | "testset" => Some(Self::Test),
+                _ => None,
+            }
+        })
+    }
+
+    /// Folds do the validating, so a validation split is trained on, unless it has to serve as the test.
+    pub fn settled(self, has_test: bool) -> Self {
+        match self {
+            Self::Validation if has_test => Self::Train,
+            Self::Validation => Self::Test,
+            split => split,
+        }
+    }
+}

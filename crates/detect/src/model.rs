@@ -1,0 +1,40 @@
+//! The seam between a way of finding objects and everything that uses one.
+
+use ocellus_core::{Detection, Params, Part, Picture, Result};
+
+/// A fitted detector of any kind: plain data that finds objects.
+pub trait DetectorModel: Send + Sync {
+    fn labels(&self) -> Vec<&str>;
+
+    /// Refuses sizes that cannot be searched.
+    fn check(&self, sought: Sought) -> Result<()>;
+
+    /// Every object of the sizes `sought` that survives suppression, whatever its score, in any order.
+    fn find(&self, picture: Picture, sought: Sought) -> Result<Vec<Detection>>;
+
+    fn save(&self) -> Part;
+
+    /// What `ocellus inspect` shows beside the labels.
+    fn facts(&self) -> Params;
+}
+
+/// What to look for. A size is the side of the square that has a box's area, in pixels.
+#[derive(Clone, Copy, Debug)]
+pub struct Sought {
+    /// The least score, from 0 to 1. Scores are scaled so that the threshold chosen in training is 0.5.
+    pub threshold: f32,
+    /// Without one, a size that suits the objects that were trained on.
+    pub min_size: Option<f32>,
+    pub max_size: Option<f32>,
+}
+
+impl Default for Sought {
+    fn default() -> Self {
+        Self { threshold: Detection::THRESHOLD, min_size: None, max_size: None }
+    }
+}
+
+impl Sought {
+    /// Every box that survives suppression, as curves need.
+    pub const ALL: Self = Self { threshold: 0.0, min_size: None, max_size: None };
+}

@@ -1,0 +1,79 @@
+//! Everything that an assessment may warn of or advise, and its wording.
+
+use std::fmt;
+
+use itertools::Itertools;
+use ocellus_core::Skipped;
+use serde::{Deserialize, Serialize};
+
+const MOST_NAMED: usize = 20;
+
+/// A finding with the figures behind it. `Display` gives its sentence.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Advice {
+    NoBetterThanGuessing { baseline: f64 },
+    TestDiffers { training: f64, test: f64 },
+    NeglectedClass { class: String, recall: f64 },
+    FewTestPictures { pictures: usize, low: f64, high: f64 },
+    FewObjects { objects: usize, is_test: bool },
+    OnlyRepeats,
+    SomeRepeats { repeats: usize, all: usize },
+    MorePicturesHelp { fewer: usize, all: usize, before: f64, now: f64 },
+    EnoughPictures { fewer: usize, all: usize },
+    DoubtfulLabels(usize),
+    WinnerOnEdge { parameter: String, is_highest: bool },
+    TryPretrained,
+    CostOscillates,
+    CostSettles { step: usize },
+    CostStillFalls { percent: f64 },
+    Unreadable { source: String, pictures: Vec<Skipped> },
+    LabelTakenAs { ours: String, theirs: String },
+    UnknownLabels(Vec<String>),
+}
+
+impl fmt::Display for Advice {
+    #[rustfmt::skip]
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NoBetterThanGuessing { baseline } => write!(f,
+                "The model is not clearly better than always answering with the most common class, which scores {baseline:.3}."),
+            Self::TestDiffers { training, test } => write!(f,
+                "The test pictures differ from the training pictures: balanced accuracy is {training:.3} in cross-validation \
+                 and {test:.3} on the test set. Believe the test figure, and add training pictures like the test ones."),
+            Self::NeglectedClass { class, recall } => write!(f,
+                "Only {:.0}% of the pictures of “{class}” are recognised, which the accuracy hides.", 100.0 * recall),
+            Self::FewTestPictures { pictures, low, high } => write!(f,
+                "With {pictures} test pictures, the true accuracy may lie anywhere from {low:.2} to {high:.2}."),
+            Self::FewObjects { objects, is_test } => write!(f,
+                "The {} pictures have only {objects} objects, so their figures are rough. Label more pictures.",
+                if *is_test { "test" } else { "held-out" }),
+            Self::OnlyRepeats => write!(f, "Every test picture repeats a training picture, so the test proves nothing."),
+            Self::SomeRepeats { repeats, all } => write!(f,
+                "The detector was trained on {repeats} of the {all} test pictures, so the test figures are too good."),
+            Self::MorePicturesHelp { fewer, all, before, now } => write!(f,
+                "More pictures would help: from {fewer} to {all} of them the score rose from {before:.3} to {now:.3}."),
+            Self::EnoughPictures { fewer, all } => write!(f,
+                "More pictures of the same kind would help little: {fewer} of them score about as well as {all}."),
+            Self::DoubtfulLabels(count) => write!(f,
+                "{count} training {} wrong or hard: models that had not seen the picture were sure of another class. \
+                 Check the gallery.", if *count == 1 { "label looks" } else { "labels look" }),
+            Self::WinnerOnEdge { parameter, is_highest } => write!(f,
+                "The winner sits on the edge of its range: it has the {} {parameter} tried. Widen the range.",
+                if *is_highest { "highest" } else { "lowest" }),
+            Self::TryPretrained => write!(f, "These look like photos: with --pretrained, the result is likely to be far better."),
+            Self::CostOscillates => write!(f, "The cost oscillates to the end. Lower the learning rate."),
+            Self::CostSettles { step } => write!(f, "The cost oscillates until step {step}, and then settles."),
+            Self::CostStillFalls { percent } => write!(f,
+                "The cost has not converged: it still fell by {percent:.1}% in the last tenth of the steps."),
+            Self::Unreadable { source, pictures } => write!(f,
+                "{} of the pictures in {source} cannot be read, and count for nothing{}: {}.",
+                pictures.len(), if pictures.len() > MOST_NAMED { ", among them" } else { "" },
+                pictures.iter().take(MOST_NAMED).map(|it| format!("{} ({})", it.path, it.cause)).join("; ")),
+            Self::LabelTakenAs { ours, theirs } => write!(f,
+                "The detector's \"{ours}\" is taken to mean the boxes' \"{theirs}\"."),
+            Self::UnknownLabels(labels) => write!(f,
+                "The detector does not know {}: those boxes are left out.", labels.join(", ")),
+        }
+    }
+}

@@ -1,0 +1,2 @@
+mod augment;
+mod pictures;

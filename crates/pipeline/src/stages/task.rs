@@ -1,0 +1,36 @@
+//! `search:NAME`, `fit:NAME` or `detector:NAME`, and `evaluate:NAME`: the same stages for every task.
+
+use ocellus_classifier::Classifier;
+use ocellus_core::Result;
+use ocellus_train::{Assessment, Classification, Fitted, ObjectDetection, Search, Task};
+
+use crate::graph::StageId;
+use crate::run::Run;
+
+/// The one place where a table of the file becomes a task.
+fn task<'a>(run: &'a Run, name: &str) -> Result<Box<dyn Task + 'a>> {
+    Ok(match run.pipeline.detectors.get(name) {
+        Some(plan) => {
+            Box::new(ObjectDetection { plan, data: &run.inputs.detectors[name], context: run.context })
+        }
+        None => Box::new(Classification { learner: run.learner(name), search: search(run, name)? }),
+    })
+}
+
+pub fn search(run: &Run, name: &str) -> Result<Search> {
+    run.stage(StageId::Search(name.into()), || run.learner(name).search())
+}
+
+pub fn fit(run: &Run, name: &str) -> Result<Fitted> {
+    let id = if run.pipeline.detectors.contains_key(name) { StageId::Detector } else { StageId::Fit };
+    run.stage(id(name.into()), || task(run, name)?.fit())
+}
+
+pub fn evaluate(run: &Run, name: &str) -> Result<Assessment> {
+    run.stage(StageId::Evaluate(name.into()), || task(run, name)?.assess(fit(run, name)?))
+}
+
+/// The model as a user of its file would get it.
+pub fn classifier(run: &Run, name: &str) -> Result<Classifier> {
+    Classifier::load(&fit(run, name)?.file.root, run.context.registry)
+}

@@ -1,0 +1,101 @@
+//! Frees what no kept run needs.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use ocellus_artifact::{INDEX_SUFFIX, TEMPORARY};
+use ocellus_core::{At, Digest, FileError, Result};
+use serde::Serialize;
+use walkdir::{DirEntry, WalkDir};
+
+use super::journal::{self, Found};
+
+/// A temporary file that is younger may still be being written.
+const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
+
+#[derive(Debug, Default, Serialize)]
+pub struct Freed {
+    pub files: usize,
+    pub bytes: u64,
+    pub kept_bytes: u64,
+    /// The output folders of the runs whose entries stay.
+    pub kept_runs: Vec<PathBuf>,
+}
+
+/// Deletes the entries that no run used whose output folder still exists, and nothing but entries.
+pub fn collect_garbage(root: &Path, dry_run: bool) -> Result<Freed> {
+    root.join(journal::FOLDER).is_dir().ok_or_else(|| FileError::NotAStore { path: root.into() })?;
+    // A run notes an entry before it writes it. So whatever is listed first is in the journals read after.
+    let files: Vec<_> =
+        WalkDir::new(root).min_depth(2).max_depth(3).into_iter().flatten().filter(is_ours).collect();
+    let (kept, gone): (Vec<_>, Vec<_>) = Found::all(root).partition(|journal| journal.out.exists());
+    let needed: HashSet<_> =
+        kept.iter().flat_map(|journal| &journal.entries).map(|name| root.join(name)).collect();
+
+    let mut freed =
+        Freed { kept_runs: kept.into_iter().map(|journal| journal.out).collect(), ..Freed::default() };
+    freed.kept_runs.sort();
+    freed.kept_runs.dedup();
+    let mut doomed: Vec<_> = gone.into_iter().map(|journal| journal.path).collect();
+    for file in files {
+        let bytes = file.metadata().map_or(0, |metadata| metadata.len());
+        if needed.contains(file.path()) {
+            freed.kept_bytes += bytes;
+        } else {
+            freed.files += 1;
+            freed.bytes += bytes;
+            doomed.push(file.into_path());
+        }
+    }
+    if !dry_run {
+        doomed.iter().try_for_each(|path| fs::remove_file(path).at(path.display()))?;
+    }
+    Ok(freed)
+}
+
+/// An entry or an abandoned temporary file, in a folder that a store would have.
+fn is_ours(file: &DirEntry) -> bool {
+    let name = file.file_name().to_string_lossy();
+    let age = || file.metadata().ok()?.modified().ok()?.elapsed().ok();
+    let abandoned = name.starts_with(TEMPORARY) && age().is_some_and(|age| age > ABANDONED_AFTER);
+    let is_entry = Digest::from_hex(name.trim_end_matches(INDEX_SUFFIX)).is_some();
+    file.file_type().is_file() && (is_entry || abandoned)
+}
+
+#[cfg(test)]
+mod tests {
+    use ocellus_core::Dataset;
+
+    use super::*;
+    use crate::Store;
+    use ocellus_artifact::Cache;
+
+    #[test]
+    fn only_entries_of_runs_that_are_gone_or_superseded_are_freed() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path().join("store");
+        let run = |out: &str, key: &str, finishes: bool| {
+            let store = Store::open_for_run(&root, &folder.path().join(out)).unwrap();
+            <dyn Cache>::put(&store, Digest::of(key.as_bytes()), &Dataset::default()).unwrap();
+            finishes.then(|| store.supersede_earlier_runs());
+        };
+        run("a", "superseded", true);
+        run("a", "last good", true);
+        run("a", "interrupted", false);
+        run("b", "deleted", true);
+        fs::remove_dir(folder.path().join("b")).unwrap();
+        fs::write(root.join("dataset/notes.txt"), "mine").unwrap();
+
+        let present = || {
+            ["superseded", "last good", "interrupted", "deleted"]
+                .map(|key| Store::read_only(&root).holds("dataset", Digest::of(key.as_bytes())))
+        };
+        assert_eq!(collect_garbage(&root, true).unwrap().files, 2);
+        assert_eq!(present(), [true; 4]);
+        collect_garbage(&root, false).unwrap();
+        assert_eq!(present(), [false, true, true, false]);
+        assert!(root.join("dataset/notes.txt").exists());
+    }
+}

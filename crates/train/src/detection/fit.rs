@@ -1,0 +1,138 @@
+//! Detecting as a task: holding out, the fit, and each label's threshold.
+
+use std::collections::HashSet;
+
+use itertools::Itertools;
+use ocellus_artifact::ModelFile;
+use ocellus_classifier::Leaf;
+use ocellus_core::{ClassId, DetectorResults, Picture, Result, Sample, params};
+use ocellus_dataset::hold_out;
+use ocellus_detect::{Found, Photo, Plan, Sought, StageLearner, TrainingSet, train};
+use ocellus_metrics::{Ranking, Verdict};
+use ocellus_picture::prepare;
+use serde_json::json;
+
+use super::assessment::{BoxPredictions, on_test_set};
+use super::data::Example;
+use super::{DetectionData, DetectorPlan, StageSettings};
+use crate::features::{Extraction, FeatureSet};
+use crate::{Assessment, Context, Fitted, Predictions, Task, TaskResults};
+
+/// For the threshold, a box that overlaps its object this much is right.
+const ROUGHLY_RIGHT: f64 = 0.4;
+
+/// A detector's table on its pictures.
+pub struct ObjectDetection<'a> {
+    pub plan: &'a DetectorPlan,
+    pub data: &'a DetectionData,
+    pub context: Context<'a>,
+}
+
+impl Task for ObjectDetection<'_> {
+    fn fit(&self) -> Result<Fitted> {
+        let (settings, Context { seed, budget, .. }) = (&self.plan.settings, self.context);
+        let (labels, examples) = self.data.examples(settings.label.as_deref().unwrap_or("object"))?;
+        let photo = |(it, held_out): (&Example, bool)| Photo {
+            shape: it.shape,
+            boxes: it.sample.boxes.clone(),
+            is_crop: it.is_crop,
+            held_out,
+        };
+        let photos = examples.iter().zip(self.held_out(&examples, labels.len())).map(photo).collect();
+        let set = TrainingSet { labels: labels.clone(), photos, decode: &|at| examples[at].picture() };
+        let learner = |((_, stage), set)| self.learner(stage, set);
+        let mut stages: Vec<_> = settings.stages().zip(&self.plan.sets).map(learner).try_collect()?;
+        let (scanner, verifier) = (stages.remove(0), stages.pop());
+        let plan = Plan { settings: &settings.training, scanner, verifier, seed, memory: budget };
+        let trained = train(&set, &plan, &|class, found| self.threshold(&examples, &labels, class, found))?;
+
+        let unseen = vec![false; trained.held_out.len()];
+        let found = trained.held_out.into_iter().map(|(at, found)| (&examples[at], found));
+        let Assessment { results, figures, advice } =
+            BoxPredictions::new(found, &labels, settings.iou, false).assess(&unseen)?;
+        let held_out = results.test.filter(|metrics| metrics.objects > 0);
+        let labels = labels.into_iter().zip(trained.labels).collect();
+        let results = DetectorResults { labels, held_out, ..Default::default() };
+        let validation = Assessment { results, figures, advice: [self.data.unreadable(), advice].concat() };
+        let about = params! { "scanner": json!(settings.scanner), "verifier": json!(settings.verifier) };
+        let samples = examples.iter().map(|it| &it.sample).collect_vec();
+        let file = ModelFile::new(trained.detector.save(), about, &samples);
+        Ok(Fitted { file, validation: Some(validation.of_task(TaskResults::Detector)) })
+    }
+
+    /// Without test pictures, the held-out ones speak.
+    fn assess(&self, Fitted { file, validation }: Fitted) -> Result<Assessment> {
+        let validation = validation.expect("`fit` measures the held-out pictures");
+        let (Some(set), TaskResults::Detector(trained)) = (self.data.test_set(), &validation.results) else {
+            return Ok(validation);
+        };
+        let mut test = on_test_set(&file, set, Sought::ALL, self.plan.settings.iou, self.context)?;
+        (test.results.labels, test.results.held_out) = (trained.labels.clone(), trained.held_out.clone());
+        let unreadable =
+            self.data.unreadable().into_iter().filter(|advice| !test.advice.contains(advice)).collect_vec();
+        test.advice.splice(..0, unreadable);
+        Ok(test.of_task(TaskResults::Detector))
+    }
+}
+
+impl<'a> ObjectDetection<'a> {
+    /// For each example, whether it is set aside. Each label, and the backgrounds, give their share in whole groups, and
+    /// every label keeps an object to learn from.
+    fn held_out(&self, examples: &[Example], labels: usize) -> Vec<bool> {
+        let stratum = |it: &Sample| it.boxes.first().map_or(ClassId::new(labels), |first| first.class);
+        let stratified = |it: &Example| Sample { class: stratum(&it.sample), ..it.sample.clone() };
+        let share = self.plan.settings.training.held_out;
+        let (_, held) = hold_out(examples.iter().map(stratified).collect(), share, self.context.seed);
+        let groups: HashSet<_> = held.iter().map(|sample| sample.group).collect();
+        let mut held = examples.iter().map(|example| groups.contains(&example.sample.group)).collect_vec();
+        for class in (0..labels).map(ClassId::new) {
+            let shows =
+                |example: &Example| example.sample.boxes.iter().any(|it| it.class == class && !it.ignored);
+            let showing = examples.iter().positions(shows).collect_vec();
+            if showing.iter().all(|&at| held[at]) {
+                showing.into_iter().for_each(|at| held[at] = false);
+            }
+        }
+        held
+    }
+
+    /// Crops say nothing of how often objects occur, so with them the threshold allows a rate of false alarms.
+    fn threshold(&self, examples: &[Example], labels: &[String], class: ClassId, found: Found) -> f32 {
+        let scenery = found.iter().map(|(at, _)| &examples[*at]).filter(|example| !example.is_crop);
+        let megapixels = scenery.map(|example| f64::from(example.shape.bounds().area())).sum::<f64>() / 1e6;
+        let judge = |(at, found): (usize, _)| examples[at].judge(found, labels, ROUGHLY_RIGHT);
+        let judged = found.into_iter().map(judge).collect_vec();
+        let found = judged.iter().flat_map(|it| &it.found);
+        let scored = found.map(|(it, verdict)| (it.score.into(), *verdict != Verdict::FalseAlarm));
+        let objects =
+            judged.iter().flat_map(|it| &it.objects).filter(|(label, _)| *label == labels[class.index()]);
+        let ranking = Ranking { positives: objects.count(), ..Ranking::of_scores(scored) };
+        match self.data.crops {
+            Some(_) => ranking.allowing((self.plan.settings.training.false_alarms * megapixels) as usize),
+            None => ranking.best_blurred_f1(),
+        }
+    }
+
+    fn learner(&self, stage: &StageSettings, set: &'a FeatureSet) -> Result<StageLearner<'a>> {
+        let Context { registry, seed, .. } = self.context;
+        let features = move |windows: &[Picture]| {
+            let prepared =
+                |steps: &[_]| windows.iter().map(|window| prepare(window.clone(), steps)).collect_vec();
+            let leaf_of = |extraction: &Extraction| {
+                let (kind, pictures) =
+                    (registry.extractor(&extraction.step.name)?, prepared(&extraction.prepare));
+                let (shape, training) =
+                    (pictures[0].shape, pictures.iter().filter(|_| extraction.learns).collect_vec());
+                let extractor = kind.build(&extraction.step.settings, shape, &training, seed)?.into();
+                let prepare = extraction.prepare.clone();
+                Ok(Leaf { prepare, shape, extractor, identity: None, cheap: true })
+            };
+            let rows_of =
+                |leaf: &Leaf| leaf.extractor.extract_all(&prepared(&leaf.prepare).iter().collect_vec());
+            set.fit(registry, seed, &leaf_of, &rows_of).map(|(chain, _)| chain)
+        };
+        let StageSettings { window, step, positives, negatives, .. } = *stage;
+        let (family, params) = (registry.family(&stage.family)?, stage.params.clone());
+        Ok(StageLearner { family, params, features: Box::new(features), window, step, positives, negatives })
+    }
+}

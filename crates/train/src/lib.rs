@@ -1,0 +1,31 @@
+//! Learning as a library: from samples, in files or in memory, to a model and its assessment. This crate knows no
+//! pipeline file, stage or output folder, and keeps its work in any [`Cache`](ocellus_artifact::Cache).
+//!
+//! `task` and `assessment` are the skeleton. `classification` and `detection` each supply a fit, scores and metrics.
+
+mod assessment;
+mod classification;
+mod context;
+mod detection;
+mod features;
+mod galleries;
+mod loader;
+mod one_or_many;
+mod progress;
+mod samples;
+mod task;
+
+pub use assessment::{Assessment, Predictions, TaskResults};
+pub use classification::{
+    ClassPredictions, ClassWeight, Classification, Experiment, Learner, ModelPlan, ModelSettings, Search,
+    WeightRule, evaluate_classifier,
+};
+pub use context::{Context, default_budget};
+pub use detection::{
+    DetectionData, DetectorPlan, DetectorSettings, ObjectDetection, StageSettings, evaluate_detector,
+};
+pub use features::{FeatureSets, FeatureSettings};
+pub use loader::Loader;
+pub use one_or_many::OneOrMany;
+pub use samples::{digest_of, summarize};
+pub use task::{Fitted, Task};
