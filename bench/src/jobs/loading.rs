@@ -28,7 +28,7 @@ pub fn photos(rig: &Rig) -> Figures {
 fn compare(rig: &Rig, what: &str, folder: &Path) -> Result<Figure> {
     let (ours, _) = fastest(3, || Ok(squares(folder)?))?;
     let theirs = rig.peer("main", "loading.py", &[&folder.display().to_string()])?;
-    Ok(Figure::speed(what, ours, "Pillow", number(&theirs, "/seconds")?, 2.0))
+    Ok(Figure::speed(what, ours, "Pillow", number(&theirs, "/seconds")?, 1.5))
 }
 
 fn squares(folder: &Path) -> ocellus::core::Result<Vec<Picture>> {

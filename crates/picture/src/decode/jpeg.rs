@@ -9,12 +9,11 @@ use zune_jpeg::zune_core::options::DecoderOptions;
 use zune_jpeg::{JpegDecoder, JpegScale};
 
 use super::header::upright;
-use super::{Decoded, checked_shape, coarse, convert};
+use super::{Decoded, checked_shape, convert};
 use crate::resize::Region;
 
 /// A JPEG whose headers have been read.
 pub struct Jpeg<'a> {
-    bytes: &'a [u8],
     decoder: JpegDecoder<ZCursor<&'a [u8]>>,
     stored: Shape,
     pub orientation: Orientation,
@@ -29,7 +28,7 @@ impl<'a> Jpeg<'a> {
         let (width, height) = decoder.dimensions().unwrap_or_default();
         let stored = checked_shape(width, height, decoder.input_colorspace() != Some(ColorSpace::Luma))?;
         let orientation = decoder.exif().and_then(|exif| Orientation::from_exif_chunk(exif));
-        Ok(Self { bytes, decoder, stored, orientation: orientation.unwrap_or(Orientation::NoTransforms) })
+        Ok(Self { decoder, stored, orientation: orientation.unwrap_or(Orientation::NoTransforms) })
     }
 
     pub fn shape(&self) -> Shape {
@@ -42,22 +41,11 @@ impl<'a> Jpeg<'a> {
             scale.denominator() as f64 <= slack && self.decoder.scaled_dimensions(scale).is_some()
         });
         let divisor = scale.map_or(1, JpegScale::denominator);
-        let picture = match self.coarse(divisor) {
-            Some(picture) => picture,
-            None => self.general(scale, divisor)?,
-        };
+        let picture = self.pixels(scale, divisor)?;
         Ok(self.turn_upright(picture, divisor))
     }
 
-    fn coarse(&self, divisor: usize) -> Option<Picture> {
-        match (self.decoder.input_colorspace()?, divisor) {
-            (ColorSpace::Luma | ColorSpace::YCbCr, 8) => coarse::decode::<1>(self.bytes),
-            (ColorSpace::Luma | ColorSpace::YCbCr, 4) => coarse::decode::<2>(self.bytes),
-            _ => None,
-        }
-    }
-
-    fn general(&mut self, scale: Option<JpegScale>, divisor: usize) -> Result<Picture> {
+    fn pixels(&mut self, scale: Option<JpegScale>, divisor: usize) -> Result<Picture> {
         let Shape { width, height, channels } = self.stored;
         let colors = if channels == 1 { ColorSpace::Luma } else { ColorSpace::RGB };
         // Stray bytes among the headers harm nobody, but a lenient scan would paint what is missing grey.

@@ -1,6 +1,5 @@
 //! Bytes to a picture as a viewer shows it. The format is told from the content, never from the name.
 
-pub(crate) mod coarse;
 mod convert;
 mod header;
 mod heif;
@@ -19,7 +18,7 @@ pub use self::convert::{encode_png, from_image};
 pub use self::header::{Decoded, checked_shape};
 
 /// Tells apart what differing builds made of the same bytes.
-pub const DECODER: (u32, bool) = (2, cfg!(feature = "heic"));
+pub const DECODER: (u32, bool) = (3, cfg!(feature = "heic"));
 
 /// The whole picture, upright and over white: one channel if it is grey, else three.
 pub fn decode(bytes: &[u8]) -> Result<Picture> {

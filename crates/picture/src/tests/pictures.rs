@@ -5,7 +5,7 @@ use ocellus_core::Prepare::{CenterCrop, Equalize, Gray, Resize, Rgb, Trim};
 use ocellus_core::{Picture, Shape};
 use proptest::prelude::*;
 
-use crate::decode::{coarse, decode_reduced};
+use crate::decode::decode_reduced;
 use crate::prepare::prepared_shape;
 use crate::{byte_steps, check_preparation, decode, from_image, load, peek, prepare, thumbnail};
 use test_support::{difference, jpeg, scene, with_orientation};
@@ -62,23 +62,18 @@ fn reduced_decoding_follows_the_plain_path_in_every_orientation() {
 }
 
 #[test]
-fn the_coarse_decoder_gives_the_means_of_blocks() {
-    for name in ["restarts.jpg", "dense.jpg", "gray.jpg"] {
-        let (bytes, plain) = (fixture(name), prepare(pillow(name), &[Gray]));
-        for (coarse, block) in [(coarse::decode::<1>(&bytes), 8), (coarse::decode::<2>(&bytes), 4)] {
-            let coarse = prepare(coarse.unwrap(), &[Gray]);
-            assert_eq!(coarse.shape, Shape::gray(75_usize.div_ceil(block), 52_usize.div_ceil(block)));
-            for (x, y) in itertools::iproduct!(0..75 / block, 0..52 / block) {
-                let values = plain.crop(x * block, y * block, block, block);
-                let mean = values.floats().iter().sum::<f32>() * 255.0 / (block * block) as f32;
-                assert!(
-                    (f32::from(coarse.crop(x, y, 1, 1).bytes()[0]) - mean).abs() < 2.0,
-                    "{name} at {x}, {y}"
-                );
-            }
-        }
+fn a_jpeg_at_a_reduced_scale_gives_the_means_of_blocks() {
+    for (name, block) in itertools::iproduct!(["restarts.jpg", "dense.jpg", "gray.jpg"], [4, 8]) {
+        let reduced = prepare(decode_reduced(&fixture(name), |_| block as f64).unwrap().picture, &[Gray]);
+        assert_eq!(reduced.shape, Shape::gray(75_usize.div_ceil(block), 52_usize.div_ceil(block)));
+        let [width, height] = [75 / block, 52 / block];
+        let plain = prepare(pillow(name), &[Gray]);
+        let mean = |(y, x)| plain.crop(x * block, y * block, block, block).floats().iter().sum::<f32>();
+        let means = itertools::iproduct!(0..height, 0..width).map(|at| mean(at) / (block * block) as f32);
+        let means = Picture::from_floats(Shape::gray(width, height), means.collect());
+        let difference = difference(&reduced.crop(0, 0, width, height), &means);
+        assert!(difference < 2.0, "{difference} for {name} in blocks of {block}");
     }
-    assert!(coarse::decode::<1>(&fixture("progressive.jpg")).is_none());
 }
 
 #[test]
@@ -143,9 +138,11 @@ proptest! {
     }
 
     #[test]
-    fn damage_never_makes_the_coarse_decoder_panic(damage in prop::collection::vec((0..1000_usize, any::<u8>()), 1..4)) {
+    fn damage_never_makes_a_reduced_jpeg_panic(damage in prop::collection::vec((0..1000_usize, any::<u8>()), 1..4)) {
         let mut bytes = fixture("restarts.jpg");
         damage.into_iter().for_each(|(position, byte)| bytes[position] = byte);
-        prop_assert_eq!(coarse::decode::<1>(&bytes).is_some(), coarse::decode::<2>(&bytes).is_some());
+        if let Ok(decoded) = decode_reduced(&bytes, |_| 8.0) {
+            prop_assert_eq!(decoded.picture.bytes().len(), decoded.picture.shape.values());
+        }
     }
 }
