@@ -97,10 +97,11 @@ fn one_model_finds_two_shapes_and_every_format_reads_back() {
             .ok("evaluate out/models/shapes.ocellus train.csv --format json")
             .contains("Every test picture repeats")
     );
-    project.write("both.csv", project.read("train.csv") + &project.read("test.csv"));
-    project.ok("evaluate out/models/shapes.ocellus both.csv --out both");
-    assert!(project.read("both/report.md").contains("trained on 20 of the 26"));
-    assert_eq!(project.json("both/results.json")["detectors"]["shapes"]["test_unseen"], results["test"]);
+    let both = (project.read("train.csv") + &project.read("test.csv")).replace('\n', ",test\n");
+    project.write("both.csv", both.replace("height,test", "height,split"));
+    let printed = project.ok("evaluate out/models/shapes.ocellus both.csv --out both");
+    assert!(printed.contains("20 of the 26 test pictures repeat"), "{printed}");
+    assert_eq!(project.json("both/results.json")["detectors"]["shapes"]["test"], results["test"]);
 }
 
 #[test]
@@ -195,9 +196,9 @@ fn a_plan_tells_a_detectors_pictures_from_a_classifiers_in_one_store() {
 fn a_cached_detector_run_decodes_nothing() {
     let (project, cache) = (with_scenes(), Counting::default());
     let paths = || ["train.csv", "test", "train", "test.csv"].map(|name| Some(project.path(name)));
-    let first = DetectionData::open(paths(), &cache).unwrap().digest();
+    let first = DetectionData::open(paths(), Default::default(), &cache).unwrap().digest();
     assert!(cache.writes.swap(0, Relaxed) > 0);
-    assert_eq!(DetectionData::open(paths(), &cache).unwrap().digest(), first);
+    assert_eq!(DetectionData::open(paths(), Default::default(), &cache).unwrap().digest(), first);
     assert_eq!(cache.writes.load(Relaxed), 0);
 }
 

@@ -22,7 +22,6 @@ fn a_mistake_in_the_pipeline_points_at_its_line() {
     let mistakes = [
         ("folds = 3", "fold = 3"),
         ("folds = 3", "folds = \"three\""),
-        ("folds = 3", "folds = 90"),
         ("folds = 3", "class_weight = { faces = 2 }"),
         ("family = \"svm\"", "family = \"SVM\""),
         ("features = \"boxes\"", "features = \"box\""),

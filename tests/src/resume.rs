@@ -56,8 +56,9 @@ fn a_run_that_is_killed_at_any_moment_keeps_its_work() {
 #[test]
 fn damage_to_any_kind_of_entry_is_mended() {
     let (project, expected) = long_study();
-    let kinds: Vec<_> =
-        fs::read_dir(project.path("undisturbed")).unwrap().map(|kind| kind.unwrap().file_name()).collect();
+    let folders =
+        fs::read_dir(project.path("undisturbed")).unwrap().flatten().filter(|it| it.path().is_dir());
+    let kinds: Vec<_> = folders.map(|kind| kind.file_name()).collect();
     assert!(kinds.len() >= 10, "{kinds:?}");
     for kind in kinds.iter().map(|kind| kind.to_str().unwrap()) {
         for (index, path) in project.files(&format!("undisturbed/{kind}")).into_iter().enumerate() {
@@ -82,7 +83,7 @@ fn damage_to_any_kind_of_entry_is_mended() {
 #[test]
 fn two_runs_and_a_collection_can_share_a_store() {
     let (project, expected) = long_study();
-    fs::create_dir_all(project.path(".ocellus/journals")).unwrap();
+    project.write(".ocellus/.ocellus-store", "");
     std::thread::scope(|scope| {
         let runs =
             ["run study.toml --out a", "run study.toml --out b"].map(|run| scope.spawn(|| project.ok(run)));

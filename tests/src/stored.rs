@@ -4,6 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use ocellus::core::Part;
+use ocellus::image::{DynamicImage, ImageBuffer, Luma};
 use ocellus::{Model, ModelFile, Predictor, Sought};
 use serde_json::Value;
 
@@ -76,6 +77,18 @@ fn a_detector_of_version_1_migrates_to_the_one_that_version_2_stores() {
 }
 
 #[test]
+fn a_leaf_of_version_1_takes_sixteen_bits_over_their_whole_range() {
+    let model = Model::new(stored("1/svm.ocellus"), &ocellus::registry()).unwrap();
+    let level = |x: u32, y: u32| (x * y % 4) as u8;
+    let eight = ImageBuffer::from_fn(25, 25, |x, y| Luma([level(x, y)]));
+    let sixteen = ImageBuffer::from_fn(25, 25, |x, y| Luma([257 * u16::from(level(x, y))]));
+    assert_eq!(
+        model.predict(DynamicImage::from(sixteen)).unwrap(),
+        model.predict(DynamicImage::from(eight)).unwrap()
+    );
+}
+
+#[test]
 fn a_part_of_a_later_version_is_refused_by_name() {
     let mut file = stored("2/detector.ocellus");
     file.root.children[0].version = 3;
@@ -87,6 +100,9 @@ fn a_part_of_a_later_version_is_refused_by_name() {
 #[test]
 fn a_part_in_todays_version_is_saved_as_it_was_read() {
     fn check(then: &Part, now: &Part) {
+        if then.name == "leaf" && then.version == 1 {
+            return check(&then.children[0], &now.children[0]);
+        }
         // A view has had `retake` since 0.1.1, and is JSON, which may gain fields.
         assert!(then.name == "member" || then.bytes == now.bytes, "{}", then.name);
         assert_eq!(

@@ -2,6 +2,7 @@
 
 mod detectors;
 mod face_study;
+mod grouping;
 mod install;
 mod learners;
 mod loading;
@@ -19,6 +20,7 @@ type Job = (&'static str, fn(&Rig) -> Figures);
 #[rustfmt::skip]
 pub const BENCH: &[Job] = &[
     ("loading", loading::photos),
+    ("grouping", grouping::bursts),
     ("search-svm-pixels", |rig| face_study::kernel_search(rig, "svm", "pixels", 25.0)),
     ("search-svm-boxes", |rig| face_study::kernel_search(rig, "svm", "boxes", 15.0)),
     ("search-laplacian-pixels", |rig| face_study::kernel_search(rig, "laplacian", "pixels", 15.0)),

@@ -5,7 +5,9 @@ use std::path::Path;
 use itertools::Itertools;
 use ocellus_artifact::{Cache, MemoryCache};
 use ocellus_core::{Annotation, ClassId, DataError, Dataset, Rect, Result, Sample};
-use ocellus_dataset::{Audit, Entry, Facts, Groups, Source, Split, Survey, Suspect, spelling, warn_of};
+use ocellus_dataset::{
+    Audit, Clue, Entry, Facts, Grouping, Groups, Source, Split, Survey, Suspect, spelling, warn_of,
+};
 
 use crate::collect;
 use crate::record::{LabelledBox, Record};
@@ -18,7 +20,7 @@ pub struct BoxSet {
     pub dataset: Dataset,
     pub suspects: Vec<Suspect>,
     /// Of the training and then the test samples.
-    pub facts: Vec<Facts>,
+    pub pictures: Vec<(Entry, Facts)>,
 }
 
 /// Whether `path` is a box file, or a folder or zip with some in it.
@@ -28,23 +30,28 @@ pub fn holds_boxes(path: &Path) -> bool {
 
 /// [`BoxSet::open`] without a cache, with its warnings.
 pub fn read_boxes(path: &Path) -> Result<BoxSet> {
-    BoxSet::open(path, &MemoryCache::default()).map(BoxSet::warned)
+    BoxSet::open(path, Grouping::default(), &MemoryCache::default()).map(BoxSet::warned)
 }
 
 impl BoxSet {
     /// Reads a box file, or those in a folder or zip, and checks every box against its picture.
     ///
     /// An odd box is clipped or left out and becomes a suspect; an unreadable picture is skipped. Neither is fatal.
-    pub fn open(path: &Path, cache: &dyn Cache) -> Result<Self> {
+    pub fn open(path: &Path, grouping: Grouping, cache: &dyn Cache) -> Result<Self> {
         let (source, files) = collect::open(path)?;
         let mut suspects = Vec::new();
         let records =
             collect::records(&source, &files, &mut suspects).map_err(|error| error.at(path.display()))?;
-        Self::new(source, records, suspects, cache)
+        Self::new(source, records, suspects, grouping, cache)
     }
 
     /// The pictures of `source`, in their order, each with the label and the box of its objects.
-    pub fn of(source: Source, objects: Vec<Vec<(String, Rect)>>, cache: &dyn Cache) -> Result<Self> {
+    pub fn of(
+        source: Source,
+        objects: Vec<Vec<(String, Rect)>>,
+        grouping: Grouping,
+        cache: &dyn Cache,
+    ) -> Result<Self> {
         let record = |(picture, objects): (&String, Vec<(String, Rect)>)| {
             let boxes = objects
                 .into_iter()
@@ -52,17 +59,19 @@ impl BoxSet {
             Record { picture: picture.clone(), boxes: boxes.collect(), ..Record::default() }
         };
         let records = source.pictures().iter().zip(objects).map(record).collect();
-        Self::new(source, records, Vec::new(), cache)
+        Self::new(source, records, Vec::new(), grouping, cache)
     }
 
     fn new(
         source: Source,
         records: Vec<Record>,
         mut suspects: Vec<Suspect>,
+        grouping: Grouping,
         cache: &dyn Cache,
     ) -> Result<Self> {
         let survey = Survey::new(&source, records.iter().map(|record| record.picture.clone()).collect());
-        let (readable, unreadable) = survey.examine(records, None, cache)?;
+        let range = survey.range(train_count(&records), cache)?;
+        let (readable, unreadable) = survey.examine(records, None, range, cache)?;
         let skipped = unreadable.skipped().collect_vec();
         (!readable.is_empty()).ok_or_else(|| {
             DataError::NoBoxedPictures { example: skipped.first().cloned() }.at(source.path().display())
@@ -71,11 +80,17 @@ impl BoxSet {
             .into_iter()
             .map(|(record, facts)| (validate(record, facts.fingerprint.shape, &source, &mut suspects), facts))
             .unzip();
-        let dataset = Dataset { skipped, ..dataset(&records, &facts) };
+        let training = train_count(&records);
+        let entry = |(at, record): (usize, &Record)| Entry {
+            group: record.group.clone(),
+            ..Entry::unlabelled(&record.picture, if at < training { Split::Train } else { Split::Test })
+        };
+        let pictures = records.iter().enumerate().map(entry).zip(facts).collect_vec();
+        let dataset = Dataset { skipped, range, ..dataset(&records, &pictures, grouping) };
         suspects
             .extend(spelling::lookalikes(&dataset.classes).map(|remark| Suspect::new(source.name(), remark)));
         let source = source.narrowed(records.into_iter().map(|record| record.picture).sorted().collect());
-        Ok(Self { source, dataset, suspects, facts })
+        Ok(Self { source, dataset, suspects, pictures })
     }
 
     /// The same set, once the log has said what was left out of it.
@@ -94,39 +109,58 @@ impl BoxSet {
         if self.dataset.test_given { &self.dataset.test } else { &self.dataset.train }
     }
 
+    pub fn clues(&self) -> Vec<Clue<'_>> {
+        clues(&self.pictures)
+    }
+
     /// What `ocellus check` lists.
     pub fn audit(&self) -> Audit {
         let Dataset { train, test, classes, skipped, .. } = &self.dataset;
         let samples =
             || train.iter().map(|it| (it, Split::Train)).chain(test.iter().map(|it| (it, Split::Test)));
-        let entries = samples().map(|(sample, split)| Entry::new(&sample.path, String::new(), split));
+
         let labels = samples().flat_map(|(sample, split)| {
             sample.boxes.iter().map(move |it| (&*classes[it.class.index()], split))
         });
-        let pictures = Audit::of(&entries.zip(self.facts.clone()).collect_vec(), labels);
+        let numbers = samples().map(|(sample, _)| sample.group).collect();
+        let groups = Groups {
+            numbers,
+            test_seen: self.dataset.test_seen.clone(),
+            summary: self.dataset.groups.clone(),
+        };
+        let pictures = Audit::of(&self.clues(), groups, labels);
         Audit { has_boxes: true, unreadable: skipped.clone(), suspects: self.suspects.clone(), ..pictures }
     }
 }
 
-/// The data set of `records`, among which those for training come first.
-fn dataset(records: &[Record], facts: &[Facts]) -> Dataset {
+fn clues(pictures: &[(Entry, Facts)]) -> Vec<Clue<'_>> {
+    pictures.iter().map(|(entry, facts)| Clue { entry, facts }).collect()
+}
+
+/// Those for training come first. A lone split is all that there is, whatever its name.
+fn train_count(records: &[Record]) -> usize {
+    match records.partition_point(|record| record.split != Some(Split::Test)) {
+        0 => records.len(),
+        count => count,
+    }
+}
+
+fn dataset(records: &[Record], pictures: &[(Entry, Facts)], grouping: Grouping) -> Dataset {
     let labels = records.iter().flat_map(|record| &record.boxes).map(|object| &object.label);
     let classes = labels.unique().sorted().cloned().collect_vec();
     let class = |label: &String| ClassId::new(classes.partition_point(|class| class < label));
     let annotation =
         |it: &LabelledBox| Annotation { rect: it.rect, class: class(&it.label), ignored: it.ignored };
-    let train_count = records.partition_point(|record| record.split != Some(Split::Test));
-    // A lone split is all that there is, whatever its name.
-    let train_count = if train_count == 0 { records.len() } else { train_count };
-    let groups =
-        Groups::of_copies(&facts.iter().map(|facts| &facts.fingerprint).collect_vec(), train_count, &[]);
-    let sample = |(record, facts, group): (&Record, &Facts, u32)| {
+    let train_count = train_count(records);
+    let Groups { numbers, test_seen, summary: groups } =
+        Groups::new(&clues(pictures), train_count, &classes, grouping);
+    let sample = |(record, (_, facts), group): (&Record, &(Entry, Facts), u32)| {
         let boxes = record.boxes.iter().map(annotation).collect_vec();
         let class = boxes.first().map(|first| first.class).unwrap_or_default();
         Sample { path: record.picture.clone(), digest: facts.digest, class, group, boxes }
     };
-    let mut train = itertools::izip!(records, facts, groups.numbers).map(sample).collect_vec();
+    let mut train = itertools::izip!(records, pictures, numbers).map(sample).collect_vec();
     let test = train.split_off(train_count);
-    let (test_given, test_seen) = (!test.is_empty(), groups.test_seen);
-    Dataset { classes, train, test, test_given, test_seen, ..Dataset::default() }
+    let test_given = !test.is_empty();
+    Dataset { classes, train, test, test_given, test_seen, groups, ..Dataset::default() }
 }

@@ -39,7 +39,7 @@ pub fn open(path: &Path) -> Result<(Source, Vec<String>)> {
     };
     let could_hold_boxes = |file: &&String| EXTENSIONS.contains(&names::extension(file).as_str());
     let files = source.other_files.iter().filter(could_hold_boxes).cloned().collect();
-    Ok((source, files))
+    Ok((source.without_masks(), files))
 }
 
 pub fn any_holds_boxes(source: &Source, files: &[String]) -> bool {
@@ -159,6 +159,9 @@ fn merge(records: &mut BTreeMap<String, Record>, record: Record, suspects: &mut 
             }
             earlier.split = earlier.split.max(record.split);
             earlier.boxes.extend(record.boxes);
+            if earlier.group.is_empty() {
+                earlier.group = record.group;
+            }
         }
     }
 }

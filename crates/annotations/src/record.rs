@@ -18,6 +18,8 @@ pub struct Record {
     /// Whether the boxes are in shares of the width and height.
     pub is_relative: bool,
     pub split: Option<Split>,
+    /// Its cell in a table's `group` column; empty if there is none.
+    pub group: String,
     pub boxes: Vec<LabelledBox>,
 }
 

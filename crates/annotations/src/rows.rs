@@ -25,7 +25,7 @@ pub fn read(text: &str, reading: &mut Reading) -> bool {
         // A picture whose only box is unusable must not pass for one without objects.
         if !matches!(object, Some(None)) {
             let boxes = Vec::from_iter(object.flatten());
-            reading.records.push(Record { picture, split, boxes, ..Record::default() });
+            reading.records.push(Record { picture, split, boxes, group: row.group(), ..Record::default() });
         }
     }
     true

@@ -131,8 +131,17 @@ fn written_detections_read_back() {
     for path in ["out/found.csv", "out/found.json", "voc"] {
         assert_eq!(summary(&folder, path), "../photos/a.png[=<cat>, 4,3 20x15] |");
     }
-    folder.write("voc/a.xml", FORMATS[2].1);
-    assert!(write_voc(&pictures, &folder.join("voc")).unwrap_err().cause.contains("already holds labels"));
+    let written = std::fs::read_to_string(folder.join("voc/a.xml")).unwrap();
+    for theirs in [&written.replacen("<xmin>", "<xmin>1", 1), FORMATS[2].1] {
+        folder.write("voc/a.xml", theirs);
+        assert!(
+            write_voc(&pictures, &folder.join("voc"))
+                .unwrap_err()
+                .cause
+                .contains("a person made or corrected")
+        );
+        assert_eq!(std::fs::read_to_string(folder.join("voc/a.xml")).unwrap(), theirs);
+    }
 }
 
 #[test]

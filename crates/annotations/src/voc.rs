@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use ocellus_artifact::write_atomically;
-use ocellus_core::{At, DataError, Detection, FileError, Rect, Result, Shape};
+use ocellus_core::{At, DataError, Detection, Digest, FileError, Rect, Result, Shape};
 use ocellus_dataset::{Source, Split, names, text};
 use roxmltree::Node;
 
@@ -13,8 +13,7 @@ use crate::Detections;
 use crate::record::{Reading, Record, between, four, is_yes};
 use crate::xml::{self, Document, children, escaped, measure, value};
 
-/// Labelling tools replace this when they save, so a file that still has it holds nobody's corrections.
-const SIGNATURE: &str = "<source><database>Ocellus</database></source>";
+const SIGNATURE: &str = "<!-- As Ocellus wrote it: ";
 
 /// Reads the document if it is a VOC file.
 pub fn read(document: &Document, reading: &mut Reading) -> bool {
@@ -67,11 +66,20 @@ pub fn write_voc(pictures: &[Detections], folder: &Path) -> Result<()> {
         let file = folder.join(
             (1..).map(name).find(|name| taken.insert(name.to_lowercase())).expect("numbers do not run out"),
         );
-        (!fs::read(&file).is_ok_and(|bytes| !String::from_utf8_lossy(&bytes).contains(SIGNATURE)))
+        (!file.exists() || fs::read_to_string(&file).is_ok_and(|text| is_untouched(&text)))
             .ok_or_else(|| FileError::HoldsLabels.at(file.display()))?;
-        files.push((file, annotation(picture, &path)));
+        files.push((file, signed(&annotation(picture, &path))));
     }
     files.iter().try_for_each(|(file, text)| write_atomically(file, text.as_bytes()))
+}
+
+/// The text, and then its hash, which no longer holds once anybody has changed a thing.
+fn signed(text: &str) -> String {
+    format!("{text}{SIGNATURE}{:.16} -->\n", Digest::of(text.as_bytes()).to_string())
+}
+
+fn is_untouched(file: &str) -> bool {
+    file.rsplit_once(SIGNATURE).is_some_and(|(text, _)| signed(text) == file)
 }
 
 fn annotation(picture: &Detections, path: &Path) -> String {
@@ -83,7 +91,7 @@ fn annotation(picture: &Detections, path: &Path) -> String {
         "<annotation>
   <filename>{name}</filename>
   <path>{path}</path>
-  {SIGNATURE}
+  <source><database>Ocellus</database></source>
   <size><width>{width}</width><height>{height}</height><depth>{channels}</depth></size>
 {objects}</annotation>
 "

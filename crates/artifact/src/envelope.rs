@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 
 use crate::{body, write_atomically};
 
-const MAGIC: &[u8; 8] = b"\x89OCELLUS";
+pub const MAGIC: &[u8; 8] = b"\x89OCELLUS";
 const KIND_BYTES: usize = 16;
 const CHECKED_BYTES: usize = MAGIC.len() + KIND_BYTES + size_of::<u32>() + size_of::<u64>();
 const HEADER_BYTES: usize = CHECKED_BYTES + size_of::<Digest>();

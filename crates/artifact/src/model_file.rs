@@ -1,6 +1,6 @@
 //! The model file; `docs/formats.md` describes it.
 
-use ocellus_core::{Params, Part, RELEASE, Sample};
+use ocellus_core::{Digest, Params, Part, RELEASE, Sample};
 use serde::{Deserialize, Serialize};
 
 /// A `.ocellus` file: a model of any task.
@@ -22,8 +22,8 @@ impl ModelFile {
     }
 
     /// Whether the model was trained on this very file.
-    pub fn has_seen(&self, sample: &Sample) -> bool {
-        self.seen.binary_search(&sample.digest.to_u64()).is_ok()
+    pub fn has_seen(&self, file: Digest) -> bool {
+        self.seen.binary_search(&file.to_u64()).is_ok()
     }
 }
 crate::artifact!(ModelFile, "model");

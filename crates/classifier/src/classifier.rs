@@ -4,7 +4,7 @@ use itertools::Itertools;
 use ndarray::{Array2, ArrayView1};
 use ocellus_artifact::stored;
 use ocellus_core::{ClassId, Model, Picture, Prepare, Result, probabilities};
-use ocellus_picture::Input;
+use ocellus_picture::{Input, range_in};
 use rayon::prelude::*;
 
 use crate::{Chain, Leaf, View, mean_over_views};
@@ -131,6 +131,11 @@ impl Classifier {
         self.members.iter().flat_map(|member| member.chain.leaves())
     }
 
+    /// The values that become black and white in a file of more than eight bits, if the model has them.
+    pub fn range(&self) -> Option<[f64; 2]> {
+        range_in(&self.main_leaf().prepare)
+    }
+
     /// The first extractor of the winner, whose preparation shows best what the classifier looks at.
     pub fn main_leaf(&self) -> &Leaf {
         self.members[0].chain.leaves()[0]
@@ -152,6 +157,14 @@ impl Decision {
 
     pub fn labels(&self, probabilities: &Array2<f64>) -> Vec<ClassId> {
         probabilities.rows().into_iter().map(|row| self.label(row)).collect()
+    }
+
+    /// How sure a prediction is of its label: its probability, with the odds scaled so that the threshold is one half.
+    pub fn certainty(&self, prediction: &Prediction) -> f64 {
+        let Some((positive, threshold)) = self.positive.zip(self.threshold) else { return prediction.score };
+        let [yes, no] = [positive.index(), 1 - positive.index()].map(|class| prediction.probabilities[class]);
+        let (yes, no) = (yes * (1.0 - threshold), no * threshold);
+        (yes.max(no) / (yes + no)).max(0.5)
     }
 
     fn prediction(&self, probabilities: ArrayView1<f64>) -> Prediction {

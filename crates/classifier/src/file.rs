@@ -1,7 +1,8 @@
 //! A classifier as a tree of parts; `docs/formats.md` describes it.
 
-use ocellus_artifact::{load_children, node, settings};
-use ocellus_core::{Digest, FileError, Part, Prepare, Registry, Result, Shape};
+use ocellus_artifact::{load_children, node, settings, unpack_any};
+use ocellus_core::{At, Digest, FileError, Part, Prepare, Registry, Result, Shape};
+use ocellus_picture::{SIXTEEN_BITS, with_range};
 use serde::{Deserialize, Serialize};
 
 use crate::{Calibrated, Chain, Classifier, Head, Leaf, Member};
@@ -11,6 +12,15 @@ struct LeafSettings {
     prepare: Vec<Prepare>,
     shape: Shape,
     identity: Option<String>,
+}
+
+const LEAF: &str = "leaf";
+
+/// Version 1 took every 16-bit picture over the whole range of its type.
+fn leaf_from_version_1(part: &Part) -> Result<Part> {
+    let leaf: LeafSettings = settings(part)?;
+    let leaf = LeafSettings { prepare: with_range(&leaf.prepare, Some(SIXTEEN_BITS)), ..leaf };
+    Ok(Part { version: 2, ..node(LEAF, &leaf, []) })
 }
 
 impl Classifier {
@@ -51,7 +61,7 @@ impl Chain {
             Head::Leaf(Leaf { prepare, shape, extractor, identity, .. }) => {
                 let identity = identity.as_ref().map(Digest::to_string);
                 let settings = LeafSettings { prepare: prepare.clone(), shape: *shape, identity };
-                node("leaf", &settings, [extractor.save()])
+                Part { version: 2, ..node(LEAF, &settings, [extractor.save()]) }
             }
             Head::Concat(parts) => node("concat", &(), parts.iter().map(Self::save)),
         };
@@ -64,7 +74,9 @@ impl Chain {
         let head = if head.name == "concat" {
             Head::Concat(load_children(head, 0, |part| Self::load(part, registry))?)
         } else {
-            let LeafSettings { prepare, shape, identity } = settings(head)?;
+            let text: String = unpack_any(head, &[leaf_from_version_1])?;
+            let LeafSettings { prepare, shape, identity } =
+                serde_json::from_str(&text).at("the part `leaf`")?;
             let extractor = head.child(0)?;
             let kind = registry.extractor(&extractor.name)?;
             let identity = identity.and_then(|hex| Digest::from_hex(&hex));

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Digest;
+use crate::{Digest, GroupSummary};
 
 /// Labelled pictures, split into training and test samples, each in byte order of path.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -15,9 +15,14 @@ pub struct Dataset {
     pub test: Vec<Sample>,
     /// Whether the source came with its test split, so that we did not choose it.
     pub test_given: bool,
-    /// For each test sample, whether it repeats a training picture.
+    /// For each test sample, whether it repeats a training picture or is related to one.
     pub test_seen: Vec<bool>,
-    /// Unreadable pictures that the settings allowed us to leave out.
+    /// Whether nothing was held out because it would have been only a few groups.
+    pub has_few_groups: bool,
+    pub groups: GroupSummary,
+    /// The [`Range`](crate::Prepare::Range) of the training pictures, if some have more than eight bits.
+    pub range: Option<[f64; 2]>,
+    /// Masks, pictures in no class, and the unreadable ones that the settings allowed us to leave out.
     pub skipped: Vec<Skipped>,
 }
 

@@ -8,6 +8,7 @@ mod error;
 mod explanation;
 mod extractor;
 mod family;
+mod groups;
 mod outline;
 mod params;
 mod part;
@@ -30,6 +31,7 @@ pub use error::{
 pub use explanation::{Explanation, Tile};
 pub use extractor::{Extractor, ExtractorKind, Plane};
 pub use family::{Family, Fold, Model, ProblemSize, Shared, Sink, Training};
+pub use groups::{GroupReason, GroupSummary, Sign};
 pub use outline::{GREEN, RED, outline};
 pub use params::{Params, parse_value};
 pub use part::Part;

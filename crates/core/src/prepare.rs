@@ -20,4 +20,7 @@ pub enum Prepare {
     Equalize,
     /// The middle of the picture: this share of its width and of its height.
     Trim(f64),
+    /// The values that become black and white in a file of more than eight bits. By default they are chosen from the
+    /// training pictures.
+    Range([f64; 2]),
 }

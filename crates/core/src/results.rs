@@ -5,10 +5,12 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use crate::{Explanation, Params, Picture, Plane, Rect, Skipped};
+use crate::{Explanation, GroupSummary, Params, Picture, Plane, Rect, Skipped};
 
 /// The version of the layout of `results.json`.
 pub const FORMAT: u32 = 1;
+/// From this ratio between the largest class and the smallest, plain accuracy would hide the small one.
+pub const IMBALANCE: usize = 3;
 
 /// Every number of a run, and nothing that varies between runs on the same inputs.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -36,8 +38,12 @@ pub struct DataSummary {
     pub positive: Option<String>,
     /// Whether the source came with its test split.
     pub test_given: bool,
-    /// How many test pictures repeat a training picture.
+    /// How many test pictures repeat a training picture or are related to one.
     pub test_seen: usize,
+    #[serde(default)]
+    pub groups: GroupSummary,
+    /// The values that became black and white in files of more than eight bits.
+    pub range: Option<[f64; 2]>,
     pub skipped: Vec<Skipped>,
 }
 
@@ -101,6 +107,8 @@ pub struct CandidateScore {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Metrics {
     pub samples: usize,
+    /// How many groups of related pictures they form, which is what the intervals count.
+    pub groups: Option<usize>,
     pub accuracy: f64,
     pub balanced_accuracy: f64,
     /// Of the positive class; with more classes, the mean over them.
@@ -129,6 +137,23 @@ pub struct Metrics {
     pub correct: String,
 }
 
+impl Metrics {
+    /// The sizes of the largest and the smallest class that occur, if they are so uneven that accuracy flatters.
+    pub fn imbalance(&self) -> Option<[usize; 2]> {
+        let sizes = || self.per_class.values().map(|class| class.samples).filter(|&size| size > 0);
+        let (most, fewest) = sizes().max().zip(sizes().min())?;
+        (most >= IMBALANCE * fewest).then_some([most, fewest])
+    }
+
+    /// The name and the value of the figure to lead with.
+    pub fn headline(&self) -> (&'static str, f64) {
+        match self.imbalance() {
+            Some(_) => ("balanced_accuracy", self.balanced_accuracy),
+            None => ("accuracy", self.accuracy),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ClassMetrics {
     pub samples: usize,
@@ -153,11 +178,17 @@ pub struct ScanResults {
 pub struct DetectorResults {
     /// Empty when a saved model is evaluated.
     pub labels: IndexMap<String, LabelTraining>,
-    /// On the training pictures that were set aside to choose the threshold, before they were learned from.
+    /// On the training pictures that were set aside, before they were learned from. Each is judged by a threshold that
+    /// was chosen on the others.
     pub held_out: Option<DetectionMetrics>,
+    /// On boxed pictures that the tested detector never saw: the test split or, without one, the held-out pictures.
     pub test: Option<DetectionMetrics>,
-    /// On the test pictures that the detector was not trained on, if it was on some.
+    /// On those of them that are not related to a training picture either, if some are.
     pub test_unseen: Option<DetectionMetrics>,
+    /// On all test pictures, if the detector was trained on some.
+    pub with_repeats: Option<DetectionMetrics>,
+    #[serde(default)]
+    pub groups: GroupSummary,
     pub advice: Vec<String>,
 }
 
@@ -178,7 +209,11 @@ pub struct LabelTraining {
 pub struct DetectionMetrics {
     pub iou: f64,
     pub pictures: usize,
+    pub groups: Option<usize>,
     pub objects: usize,
+    /// 95% confidence intervals of `average_precision`, and of `recall` at the default threshold.
+    #[serde(default)]
+    pub intervals: IndexMap<String, [f64; 2]>,
     /// Over all points of the curve, with precision made monotone.
     pub average_precision: f64,
     pub average_precision_by_label: IndexMap<String, f64>,
@@ -218,6 +253,18 @@ pub struct ModelFigures {
     pub neighbours: Vec<Gallery>,
     /// Training pictures placed in two dimensions by their features, with their class's position.
     pub map: Vec<(f32, f32, usize)>,
+    /// The most suspect first.
+    pub suspects: Vec<SuspectLabel>,
+}
+
+/// A picture that a model which never saw it takes for another class: a row of `suspects.csv`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SuspectLabel {
+    pub path: String,
+    pub label: String,
+    pub suggested: String,
+    /// The probability of the suggested class, as a share of that of both.
+    pub score: f64,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

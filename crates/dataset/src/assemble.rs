@@ -6,11 +6,13 @@ use std::hash::Hash;
 use itertools::Itertools;
 use ocellus_artifact::Cache;
 use ocellus_core::{ClassId, DataError, Dataset, Digest, Error, RELEASE, Result, Sample};
-use ocellus_picture::{DECODER, byte_steps};
+use ocellus_picture::{DECODER, byte_steps, range_in};
 
-use crate::duplicates::Groups;
+use crate::groups::{Clue, Groups};
 use crate::survey::{Facts, Survey};
-use crate::{DataSettings, Entry, Grouping, Layout, Selection, Source, Split, hold_out, spelling};
+use crate::{DataSettings, Entry, Layout, Selection, Source, Split, hold_out, spelling};
+
+const LEAST_HELD_OUT_GROUPS: usize = 10;
 
 /// Lists, selects, checks, groups and splits the pictures of a source.
 ///
@@ -18,7 +20,7 @@ use crate::{DataSettings, Entry, Grouping, Layout, Selection, Source, Split, hol
 /// for [`prepared`](crate::prepared), after the [`byte_steps`] of the settings' preparation.
 pub fn assemble(source: &Source, settings: &DataSettings, seed: u64, cache: &dyn Cache) -> Result<Dataset> {
     settings.check()?;
-    let Layout { entries, strays, empty_classes } = Layout::of(source);
+    let Layout { entries, strays, masks, empty_classes } = Layout::of(source);
     empty_classes
         .iter()
         .for_each(|class| tracing::warn!("the folder `{class}` holds no pictures, so it is no class"));
@@ -26,6 +28,7 @@ pub fn assemble(source: &Source, settings: &DataSettings, seed: u64, cache: &dyn
         let (count, example) = (strays.len(), &stray.path);
         tracing::warn!("{count} pictures lie in no class folder and are left out, such as {example}");
     }
+    let strays = [strays, masks].concat();
     let (train, test): (Vec<_>, _) = entries.into_iter().partition(|entry| entry.split == Split::Train);
     let select = |entries, selection| select(entries, selection, |entry: &Entry| entry.label.clone());
     let entries = [select(train, settings.train), select(test, settings.test)].concat();
@@ -41,12 +44,16 @@ pub fn assemble(source: &Source, settings: &DataSettings, seed: u64, cache: &dyn
     if let Some(dataset) = cache.get(key) {
         return Ok(dataset);
     }
-    let (members, unreadable) = survey.examine(&entries, Some(byte_steps(&settings.prepare).0), cache)?;
+    let train_count = entries.partition_point(|entry| entry.split == Split::Train);
+    let range = range_in(&settings.prepare)
+        .map_or_else(|| survey.range(train_count, cache), |given| Ok(Some(given)))?;
+    let (members, unreadable) =
+        survey.examine(&entries, Some(byte_steps(&settings.prepare).0), range, cache)?;
     if !settings.skip_unreadable {
         unreadable.refuse(source)?;
     }
     let skipped = unreadable.skipped().chain(strays).collect();
-    let dataset = Dataset { skipped, ..split(source, &members, settings, seed)? };
+    let dataset = Dataset { skipped, range, ..split(source, &members, settings, seed)? };
     cache.put(key, &dataset)?;
     Ok(dataset)
 }
@@ -66,7 +73,9 @@ fn select<T, C: Hash + Eq>(mut items: Vec<T>, selection: Selection, class: impl 
 fn split(source: &Source, members: &[Member], settings: &DataSettings, seed: u64) -> Result<Dataset> {
     let classes = classes_of(source, members.iter().map(|member| member.0))?;
     let train_count = members.partition_point(|member| member.0.split == Split::Train);
-    let Groups { numbers, test_seen } = groups(members, train_count, settings.group);
+    let clues = members.iter().map(|(entry, facts)| Clue { entry, facts }).collect_vec();
+    let Groups { numbers, test_seen, summary: groups } =
+        Groups::new(&clues, train_count, &classes, settings.group);
     let sample = |((entry, facts), group): (&Member, u32)| {
         let class = ClassId::new(classes.partition_point(|class| *class < entry.label));
         Sample { path: entry.path.clone(), digest: facts.digest, class, group, boxes: Vec::new() }
@@ -75,22 +84,33 @@ fn split(source: &Source, members: &[Member], settings: &DataSettings, seed: u64
     let mut test = train.split_off(train_count);
     let positive = positive_class(settings, &classes, &train)?;
     let test_given = !test.is_empty();
+    let mut has_few_groups = false;
     if !test_given {
-        (train, test) = hold_out(train, settings.hold_out, seed);
-        test = select(test, settings.test, |sample| sample.class);
+        let (kept, held) = hold_out(train.clone(), settings.hold_out, seed);
+        has_few_groups = settings.hold_out > 0.0 && are_too_few(&held, &train);
+        if !has_few_groups {
+            (train, test) = (kept, select(held, settings.test, |sample| sample.class));
+        }
     }
     let test_seen = if test_given { test_seen } else { vec![false; test.len()] };
-    Ok(Dataset { classes, positive, train, test, test_given, test_seen, skipped: Vec::new() })
+    Ok(Dataset {
+        classes,
+        positive,
+        train,
+        test,
+        test_given,
+        test_seen,
+        has_few_groups,
+        groups,
+        ..Dataset::default()
+    })
 }
 
-fn groups(members: &[Member], train_count: usize, grouping: Grouping) -> Groups {
-    let fingerprints = members.iter().map(|member| &member.1.fingerprint).collect_vec();
-    let folders = members.iter().map(|member| member.0.folder.as_str());
-    match grouping {
-        Grouping::Duplicates => Groups::of_copies(&fingerprints, train_count, &[]),
-        Grouping::Folder => Groups::of_copies(&fingerprints, train_count, &folders.collect_vec()),
-        Grouping::None => Groups::singletons(members.len(), train_count),
-    }
+/// Whether `all` samples lie in so few groups that the `held` ones would tell little.
+fn are_too_few(held: &[Sample], all: &[Sample]) -> bool {
+    let groups = |samples: &[Sample]| samples.iter().unique_by(|sample| sample.group).count();
+    let lacks_classes = held.iter().map(|sample| sample.class).all_equal();
+    3 * groups(all) <= 2 * all.len() && (groups(held) < LEAST_HELD_OUT_GROUPS || lacks_classes)
 }
 
 /// The training labels in byte order, if there are at least two and the test split has no others.

@@ -5,15 +5,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use itertools::Itertools;
 use ocellus_core::Skipped;
 
+use crate::masks::photos_and_masks;
 use crate::{Entry, Source, Split, spelling};
 
-/// The labels of a source's pictures, found without reading any.
+/// The labels of a source's pictures.
 #[derive(Debug, Default)]
 pub struct Layout {
     /// In byte order of path. Each is in [`Split::Train`] or [`Split::Test`].
     pub entries: Vec<Entry>,
     /// The pictures that lie in no class folder.
     pub strays: Vec<Skipped>,
+    pub masks: Vec<Skipped>,
     /// The folders beside the training classes that hold no pictures.
     pub empty_classes: Vec<String>,
 }
@@ -22,7 +24,14 @@ impl Layout {
     pub fn of(source: &Source) -> Self {
         let mut layout = match &source.listed {
             Some(entries) => Self { entries: entries.clone(), ..Self::default() },
-            None => Self::from_folders(source.pictures(), &source.other_files),
+            None => {
+                let (photos, masks) = photos_and_masks(source);
+                let mut layout = Self::from_folders(&photos, &source.other_files);
+                layout
+                    .empty_classes
+                    .retain(|name| !masks.iter().any(|mask| mask.path.split('/').contains(name.as_str())));
+                Self { masks, ..layout }
+            }
         };
         let has_test = layout.has_test();
         for entry in &mut layout.entries {
@@ -49,7 +58,7 @@ impl Layout {
         let folders = other_files.iter().filter_map(|file| Some(file.strip_prefix(home)?.split_once('/')?.0));
         let empty_classes =
             folders.filter(|folder| !classes.contains_key(folder)).dedup().map(str::to_owned).collect();
-        Self { entries, strays, empty_classes }
+        Self { entries, strays, empty_classes, masks: Vec::new() }
     }
 }
 
@@ -108,7 +117,7 @@ impl<'a> Tree<'a> {
         self.pictures.iter().filter_map(move |path| {
             let (label, rest) = path[self.prefix..].split_once('/')?;
             let folder = rest.split_once('/').map_or("", |(folder, _)| folder);
-            Some(Entry { path: path.clone(), label: label.to_owned(), split, folder: folder.to_owned() })
+            Some(Entry { folder: folder.to_owned(), ..Entry::new(path, label.to_owned(), split) })
         })
     }
 }

@@ -3,9 +3,10 @@
 mod assemble;
 mod audit;
 mod cached;
-mod duplicates;
+mod groups;
 mod hold_out;
 mod layout;
+mod masks;
 pub mod names;
 mod settings;
 mod source;
@@ -21,13 +22,14 @@ mod unlabelled;
 pub use assemble::assemble;
 pub use audit::{Audit, ClassCount, Duplicates, Sizes, Suspect, audit};
 pub use cached::prepared;
-pub use duplicates::Groups;
+pub use groups::{Clue, Groups};
 pub use hold_out::hold_out;
 pub use layout::Layout;
+
 pub use settings::{DataSettings, Grouping, Selection};
 pub use source::{Resolver, Source};
 pub use split::{Entry, Split};
 pub use survey::{Facts, Survey, warn_of};
 pub use table::{Column, Row, Table, number, spreadsheet_text, text, to_csv};
-pub use test_set::test_set;
+pub use test_set::{TestSettings, test_set};
 pub use unlabelled::Unlabelled;

@@ -8,6 +8,9 @@ const PICTURE_EXTENSIONS: [&str; 20] = [
 
 const JUNK: [&str; 5] = ["__MACOSX", "@eaDir", "$RECYCLE.BIN", "Thumbs.db", "desktop.ini"];
 
+/// Ends the name of a copy with boxes drawn on it, which is no data.
+pub const DRAWING: &str = ".boxes.png";
+
 pub fn is_picture(path: &str) -> bool {
     path.rsplit_once('.').is_some_and(|(_, extension)| {
         PICTURE_EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(extension))

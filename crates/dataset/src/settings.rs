@@ -51,11 +51,14 @@ pub struct Selection {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Grouping {
-    /// Copies of a picture, even if resized, recompressed or mirrored.
+    /// Pictures that any sign relates: copies, frames of one scene, names, times, a list's `group` column, and
+    /// subfolders where a class has five or more.
     #[default]
-    Duplicates,
-    /// Duplicates, and the pictures of one subfolder of a class, such as a burst or a subject.
+    Related,
+    /// The same, and every subfolder of a class, however few there are.
     Folder,
+    /// Only copies of a picture, even if resized, recompressed or mirrored, and a list's `group` column.
+    Duplicates,
     /// Nothing: every picture stands alone.
     None,
 }

@@ -9,6 +9,8 @@ pub struct Entry {
     pub split: Split,
     /// The subfolder of its class that holds it; empty if there is none.
     pub folder: String,
+    /// Its cell in a list's `group` column, in lower case; empty if there is none.
+    pub group: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
@@ -20,9 +22,14 @@ pub enum Split {
 }
 
 impl Entry {
+    /// One without a class, as a picture with boxes is.
+    pub fn unlabelled(path: &str, split: Split) -> Self {
+        Self { folder: crate::names::parent(path).into(), ..Self::new(path, String::new(), split) }
+    }
+
     /// One that lies in no subfolder.
     pub fn new(path: &str, label: String, split: Split) -> Self {
-        Self { path: path.into(), label, split, folder: String::new() }
+        Self { path: path.into(), label, split, folder: String::new(), group: String::new() }
     }
 }
 

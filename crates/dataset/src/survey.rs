@@ -5,17 +5,22 @@ use ocellus_artifact::{Cache, ItemCache};
 use ocellus_core::{
     DataError, Digest, Error, ErrorKind, Picture, PictureError, Prepare, Result, Shape, Skipped,
 };
-use ocellus_picture::{DECODER, decode_for, peek, prepared_shape};
+use ocellus_picture::{
+    DECODER, common_range, decode_for, extent, peek, prepared_shape, time_taken, with_range,
+};
 use rayon::prelude::*;
 
 use crate::Source;
 use crate::cached::{chunk_length, picture_cache, read_unchanged};
-use crate::duplicates::Fingerprint;
+use crate::groups::Fingerprint;
 
 /// Files are held from hashing to decoding, and so read only once, if all together stay below this.
 const HELD_BYTES: usize = 128 << 20;
 /// Larger pictures are likely to be photos that lack a resize, and would only fill the disk.
 const MOST_CACHED_VALUES: usize = 1 << 20;
+
+/// The range of pictures with more than eight bits is chosen from about so many.
+const RANGE_SAMPLES: usize = 400;
 
 /// Lets a picture be decoded at the smallest scale that gives its fingerprint.
 const GLANCE: &[Prepare] = &[Prepare::Resize([1, 1])];
@@ -38,13 +43,15 @@ struct Hashed {
 pub struct Facts {
     pub digest: Digest,
     pub fingerprint: Fingerprint,
+    /// See [`time_taken`].
+    pub taken: Option<u64>,
 }
 
 /// The files that cannot be read, each with the reason.
 pub struct Unreadable(pub Vec<(String, Error)>);
 
 /// What decoding found, as the cache keeps it.
-type Finding = Result<Box<Fingerprint>, PictureError>;
+type Finding = Result<(Box<Fingerprint>, Option<u64>), PictureError>;
 
 impl<'a> Survey<'a> {
     pub fn new(source: &'a Source, paths: Vec<String>) -> Self {
@@ -64,15 +71,28 @@ impl<'a> Survey<'a> {
         Digest::of(self.files.iter().map(|file| digest(file).0).collect::<Vec<_>>().as_flattened())
     }
 
+    /// One range for the first `count` files, if some of them have more than eight bits.
+    pub fn range(&self, count: usize, cache: &dyn Cache) -> Result<Option<[f64; 2]>> {
+        let files = self.files[..count].iter().flatten().collect_vec();
+        let files = files.iter().step_by(files.len().div_ceil(RANGE_SAMPLES).max(1)).collect_vec();
+        let digests = files.iter().map(|file| file.digest).collect_vec();
+        let extents =
+            ItemCache::new(cache, &("extents", DECODER)).get(&digests, RANGE_SAMPLES, |positions| {
+                positions.par_iter().map(|&position| self.with_bytes(files[position], extent)).collect()
+            })?;
+        Ok(common_range(&extents.into_iter().flatten().collect_vec()))
+    }
+
     /// The `items`, one for each file, whose files are readable, and the other files. The cache is left with the
     /// pictures after `preparation`, if there is one.
     pub fn examine<T>(
         self,
         items: impl IntoIterator<Item = T>,
         preparation: Option<&[Prepare]>,
+        range: Option<[f64; 2]>,
         cache: &dyn Cache,
     ) -> Result<(Vec<(T, Facts)>, Unreadable)> {
-        let steps = preparation.unwrap_or(GLANCE);
+        let steps = &with_range(preparation.unwrap_or(GLANCE), range)[..];
         let files: Vec<&Hashed> = self.files.iter().flatten().collect();
         let digests: Vec<_> = files.iter().map(|file| file.digest).collect();
         let first =
@@ -97,7 +117,8 @@ impl<'a> Survey<'a> {
         let mut findings = findings.into_iter();
         let mut facts = |file: Result<Hashed>| {
             let (digest, finding) = (file?.digest, findings.next().expect("each file has a finding"));
-            Ok(Facts { digest, fingerprint: *finding? })
+            let (fingerprint, taken) = finding?;
+            Ok(Facts { digest, fingerprint: *fingerprint, taken })
         };
         let (readable, unreadable) = itertools::izip!(items, self.files, self.paths)
             .map(|(item, file, path)| facts(file).map(|facts| (item, facts)).map_err(|error| (path, error)))
@@ -136,7 +157,10 @@ fn look(bytes: &[u8], steps: &[Prepare], wanted: Option<Shape>) -> Result<(Findi
     match decode_for(bytes, steps) {
         Ok(decoded) => {
             let is_wanted = wanted == Some(prepared_shape(decoded.original, steps));
-            Ok((Ok(Fingerprint::of(&decoded).into()), is_wanted.then(|| decoded.prepare(steps))))
+            Ok((
+                Ok((Fingerprint::of(&decoded).into(), time_taken(bytes))),
+                is_wanted.then(|| decoded.prepare(steps)),
+            ))
         }
         Err(error) => match &*error.kind {
             ErrorKind::Picture(fault) => Ok((Err(fault.clone()), None)),

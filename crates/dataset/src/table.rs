@@ -26,6 +26,7 @@ pub enum Column {
     Path,
     Label,
     Split,
+    Group,
     X,
     Y,
     Width,
@@ -36,13 +37,14 @@ pub enum Column {
 }
 
 /// The headings of each column, the preferred one first, without case, spaces or punctuation.
-const HEADINGS: [(Column, &str); 10] = [
+const HEADINGS: [(Column, &str); 11] = [
     (
         Column::Path,
         "path filepath imagepath image filename file imagename imagefile picture photo img imageid id",
     ),
     (Column::Label, "label class classname labelname category labels target classid"),
     (Column::Split, "split subset set dataset partition"),
+    (Column::Group, "group groupid groupname groups"),
     (Column::X, "x xmin left x1 bboxx"),
     (Column::Y, "y ymin top y1 bboxy"),
     (Column::Width, "bboxwidth width w"),
@@ -123,6 +125,11 @@ impl Row<'_> {
         let could_be_thousands = text.rsplit_once(',').is_some_and(|(_, digits)| digits.len() == 3);
         let has_decimal_comma = self.table.separator == b';' || !could_be_thousands;
         number(&if has_decimal_comma { text.replace(',', ".") } else { text.to_owned() })
+    }
+
+    /// Letter case does not tell groups apart.
+    pub fn group(&self) -> String {
+        crate::spelling::label(self.text(Column::Group)).to_lowercase()
     }
 
     pub fn split(&self) -> Result<Option<Split>> {

@@ -136,13 +136,13 @@ fn a_stratified_fifth_is_held_out_and_new_pictures_move_few() {
 
 #[test]
 fn a_subfolder_stays_on_one_side() {
-    let paths = itertools::iproduct!(["a", "b"], 0..5, 0..3)
+    let paths = itertools::iproduct!(["a", "b"], 10..35, 0..3)
         .map(|(class, burst, shot)| format!("{class}/{class}{burst}/{shot}.png"))
         .join(" ");
     let dataset = build(Folder::of(&paths).root(), |settings| settings.group = Grouping::Folder).unwrap();
     assert_eq!(
-        (dataset.test.len(), dataset.test.iter().map(|sample| &sample.path[..4]).unique().count()),
-        (6, 2)
+        (dataset.test.len(), dataset.test.iter().map(|sample| &sample.path[..5]).unique().count()),
+        (30, 10)
     );
 }
 
@@ -169,7 +169,7 @@ fn copies_share_a_group_and_are_seen_in_the_test() {
 }
 
 #[test]
-fn small_steps_do_not_chain_a_class_into_one_group() {
+fn small_steps_do_not_chain_a_class_into_copies() {
     let folder = Folder::of("b/1.png");
     let ends = [1, 2].map(|seed| scene(seed, 19, 19).floats().into_owned());
     for step in 0..100 {
@@ -179,7 +179,7 @@ fn small_steps_do_not_chain_a_class_into_one_group() {
             encode_png(&Picture::from_floats(Shape::rgb(19, 19), blend.collect())),
         );
     }
-    let dataset = build(folder.root(), |settings| settings.hold_out = 0.0).unwrap();
+    let dataset = build(folder.root(), |it| (it.hold_out, it.group) = (0.0, Grouping::Duplicates)).unwrap();
     assert!(dataset.train.iter().counts_by(|sample| sample.group).into_values().all(|size| size <= 15));
 }
 
@@ -188,7 +188,10 @@ fn copies_are_found_among_many() {
     let folder = two_classes(300);
     (0..50).for_each(|seed| folder.write(&format!("a/copy{seed}.jpg"), jpeg(&scene(seed, 80, 60), 75)));
     assert_eq!(
-        audit(&Source::open(folder.root()).unwrap(), &MemoryCache::default()).unwrap().duplicates.len(),
+        audit(&Source::open(folder.root()).unwrap(), Grouping::Related, &MemoryCache::default())
+            .unwrap()
+            .duplicates
+            .len(),
         50
     );
 }
@@ -235,7 +238,7 @@ fn mixed_shapes_name_two_files() {
     );
     assert_snapshot!(folder.scrub(pictures.unwrap_err()), @r#"
     the pictures differ in shape: DATA/train/a/original.png is 320 x 240 colour, and DATA/train/a/other.png is 40 x 30 colour
-    help: resize them, as in `prepare = ["rgb", "center_crop", { resize = [128, 128] }]`
+    help: resize them, as in `prepare = ["rgb", { resize = [128, 128] }]`
     "#);
 }
 
@@ -246,7 +249,8 @@ fn an_audit_lists_every_fault() {
     folder.write("train/b/empty.png", "");
     folder.write("train/c/notes.txt", "");
     folder.write("cover.png", png(50));
-    let audit = audit(&Source::open(folder.root()).unwrap(), &MemoryCache::default()).unwrap();
+    let audit =
+        audit(&Source::open(folder.root()).unwrap(), Grouping::Related, &MemoryCache::default()).unwrap();
     assert!(audit.has_faults());
     assert_snapshot!(audit);
 }

@@ -13,16 +13,20 @@ pub struct Unlabelled {
     pub pictures: Vec<(String, Facts)>,
     /// Those that cannot be read.
     pub skipped: Vec<Skipped>,
+    /// If some have more than eight bits.
+    pub range: Option<[f64; 2]>,
 }
 
 impl Unlabelled {
     pub fn open(path: &Path, cache: &dyn Cache) -> Result<Self> {
-        let source = Source::open(path)?;
+        let source = Source::open(path)?.without_masks();
         let paths = source.pictures().to_vec();
-        let (pictures, unreadable) = Survey::new(&source, paths.clone()).examine(paths, None, cache)?;
+        let survey = Survey::new(&source, paths.clone());
+        let range = survey.range(paths.len(), cache)?;
+        let (pictures, unreadable) = survey.examine(paths, None, range, cache)?;
         (!pictures.is_empty()).ok_or_else(|| DataError::NoReadablePictures.at(path.display()))?;
         let skipped: Vec<_> = unreadable.skipped().collect();
         warn_of(&skipped);
-        Ok(Self { source, pictures, skipped })
+        Ok(Self { source, pictures, skipped, range })
     }
 }

@@ -2,7 +2,7 @@
 
 use ocellus_classifier::Classifier;
 use ocellus_core::{Detection, Part, Picture, Registry, Result, Shape};
-use ocellus_picture::{Input, decode, peek};
+use ocellus_picture::{Input, peek, with_range};
 use rayon::prelude::*;
 
 use crate::model::{DetectorModel, Sought};
@@ -29,7 +29,7 @@ impl Detector {
 
     /// The objects in a picture, the surest first. It may be a path, a file's bytes or pixels.
     pub fn detect(&self, picture: impl Input, sought: Sought) -> Result<Vec<Detection>> {
-        self.detect_picture(picture.load(&[])?, sought)
+        self.detect_picture(picture.load(&with_range(&[], self.range()))?, sought)
     }
 
     pub fn detect_picture(&self, picture: Picture, sought: Sought) -> Result<Vec<Detection>> {
@@ -49,7 +49,7 @@ impl Detector {
         sought: Sought,
     ) -> Vec<Result<(Shape, Vec<Detection>)>> {
         let detect = |bytes: Result<Vec<u8>>| {
-            let picture = decode(&bytes?)?;
+            let picture = ocellus_picture::load(&bytes?, &with_range(&[], self.range()))?;
             Ok((picture.shape, self.detect_picture(picture, sought)?))
         };
         let (mut outcomes, mut batch, mut load) = (Vec::with_capacity(inputs.len()), Vec::new(), 0);

@@ -6,6 +6,9 @@ use ocellus_core::{Detection, Params, Part, Picture, Result};
 pub trait DetectorModel: Send + Sync {
     fn labels(&self) -> Vec<&str>;
 
+    /// The values that become black and white in a file of more than eight bits, if the model has them.
+    fn range(&self) -> Option<[f64; 2]>;
+
     /// Refuses sizes that cannot be searched.
     fn check(&self, sought: Sought) -> Result<()>;
 

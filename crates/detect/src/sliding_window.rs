@@ -47,6 +47,10 @@ impl DetectorModel for SlidingWindow {
         })
     }
 
+    fn range(&self) -> Option<[f64; 2]> {
+        self.classes[0].scanner.classifier.range()
+    }
+
     fn labels(&self) -> Vec<&str> {
         self.classes.iter().map(|detector| detector.label.as_str()).collect()
     }

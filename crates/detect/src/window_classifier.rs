@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use ndarray::Array2;
 use ocellus_classifier::{Chain, Classifier, Head, Member};
-use ocellus_core::{Dense, Hit, Model, Picture, Rect, Result, Windows};
+use ocellus_core::{Dense, Hit, Model, Picture, Prepare, Rect, Result, Windows};
 use ocellus_picture::{Window, prepare};
 use rayon::prelude::*;
 
@@ -20,7 +20,7 @@ impl WindowClassifier {
     pub fn dense(&self) -> Option<&dyn Dense> {
         match &self.classifier.members[..] {
             [Member { chain: Chain { head: Head::Leaf(leaf), transforms }, views, models }]
-                if leaf.prepare.is_empty()
+                if matches!(leaf.prepare[..], [] | [Prepare::Range(_)])
                     && transforms.is_empty()
                     && views.len() == 1
                     && models.len() <= 1 =>

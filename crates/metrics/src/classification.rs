@@ -1,16 +1,18 @@
 //! How well labels and probabilities match the truth.
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 use ndarray::{Array2, ArrayView2};
 use ocellus_core::{ClassId, ClassMetrics, Metrics};
 
-use crate::Ranking;
-use crate::interval::{self, wilson};
+use crate::interval::{self, Share};
+use crate::ranking::{Ranking, log_odds};
 
 /// What a model said about some samples, beside the truth.
 pub struct Outcomes<'a> {
     pub truth: &'a [ClassId],
     pub labels: &'a [ClassId],
+    pub groups: &'a [u32],
     pub probabilities: ArrayView2<'a, f64>,
     pub positive: Option<ClassId>,
 }
@@ -25,6 +27,7 @@ impl Outcomes<'_> {
         let commonest = per_class.values().map(|class| class.samples).max().unwrap_or(0);
         let mut metrics = Metrics {
             samples,
+            groups: Some(self.groups.iter().unique().count()),
             accuracy: accuracy(&confusion),
             balanced_accuracy: balanced_accuracy(&confusion),
             f1: f1(&confusion, self.positive),
@@ -46,12 +49,24 @@ impl Outcomes<'_> {
             ..Metrics::default()
         };
         let mut note = |name: &str, interval| metrics.intervals.insert(name.to_owned(), interval);
-        note("accuracy", wilson(metrics.accuracy, samples as f64));
-        note("balanced_accuracy", interval::of_confusion(&confusion, balanced_accuracy));
-        note("f1", interval::of_confusion(&confusion, |cells| f1(cells, self.positive)));
+        let right = |wanted: &dyn Fn(ClassId, ClassId) -> bool| {
+            self.share(wanted, |at| self.truth[at] == self.labels[at])
+        };
+        let classes = || (0..classes.len()).map(ClassId::new);
+        let recalls = classes().filter_map(|class| right(&|truth, _| truth == class)).collect_vec();
+        // F1 rises with the share of right answers among those that involve the class.
+        let scored = classes().filter(|&class| self.positive.is_none_or(|positive| positive == class));
+        let overlaps = scored
+            .clone()
+            .filter_map(|class| right(&|truth, label| truth == class || label == class))
+            .collect_vec();
+        note("accuracy", right(&|_, _| true).expect("there is a sample").interval());
+        note("balanced_accuracy", interval::of_mean(&recalls, |recall| recall));
+        let of_f1 = || interval::of_mean(&overlaps, |overlap| 2.0 * overlap / (1.0 + overlap));
+        note("f1", if overlaps.is_empty() { [0.0, 1.0] } else { of_f1() });
         if let Some(area) = metrics.roc_auc {
-            let positives = self.positive.map_or(commonest, |class| metrics.per_class[class.index()].samples);
-            note("roc_auc", interval::of_area(area, positives, samples - positives));
+            let placements = scored.filter_map(|class| self.placements(class)).flatten().collect_vec();
+            note("roc_auc", interval::of_area(area, &placements));
         }
         if let Some(positive) = self.positive {
             self.add_two_class_figures(positive, &mut metrics);
@@ -64,18 +79,46 @@ impl Outcomes<'_> {
         let cell = |truth: usize, label: usize| metrics.confusion[truth][label];
         let (tp, fn_, fp, tn) = (cell(yes, yes), cell(yes, no), cell(no, yes), cell(no, no));
         (metrics.tp, metrics.fn_, metrics.fp, metrics.tn) = (Some(tp), Some(fn_), Some(fp), Some(tn));
-        let mut rate = |name: &str, count: usize, trials: usize| {
-            let rate = (trials > 0).then(|| count as f64 / trials as f64)?;
-            metrics.intervals.insert(name.to_owned(), wilson(rate, trials as f64));
-            Some(rate)
+        let mut rate = |name: &str, is_positive: bool, is_called: &dyn Fn(usize) -> bool| {
+            let share = self.share(&|truth, _| (truth == positive) == is_positive, is_called)?;
+            metrics.intervals.insert(name.to_owned(), share.interval());
+            Some(share.mean())
         };
-        metrics.tpr = rate("tpr", tp, tp + fn_);
-        metrics.fpr = rate("fpr", fp, fp + tn);
+        metrics.tpr = rate("tpr", true, &|at| self.labels[at] == positive);
+        metrics.fpr = rate("fpr", false, &|at| self.labels[at] == positive);
         if let Some(ranking) = Ranking::new(self.probabilities, self.truth, positive) {
-            let found = ranking.cuts[ranking.last_within(0.01)].true_positives;
-            metrics.tpr_at_1_percent_fpr = rate("tpr_at_1_percent_fpr", found, ranking.positives);
+            let least = ranking.cuts[ranking.last_within(0.01)].score;
+            let is_found = |at| log_odds(self.probabilities.row(at), positive) >= least;
+            metrics.tpr_at_1_percent_fpr = rate("tpr_at_1_percent_fpr", true, &is_found);
             metrics.roc = ranking.curve();
         }
+    }
+
+    /// The `value` of each sample whose truth and label are `wanted`.
+    fn share<V: Into<f64>>(
+        &self,
+        wanted: &dyn Fn(ClassId, ClassId) -> bool,
+        value: impl Fn(usize) -> V,
+    ) -> Option<Share> {
+        let positions = (0..self.truth.len()).filter(|&at| wanted(self.truth[at], self.labels[at]));
+        Share::new(positions.map(|at| (self.groups[at], value(at))))
+    }
+
+    /// For a class and for the rest, the share of the other side that each sample is rightly ranked against.
+    fn placements(&self, class: ClassId) -> Option<[Share; 2]> {
+        let scores = self.probabilities.rows().into_iter().map(|row| log_odds(row, class)).collect_vec();
+        let [positives, negatives] = [true, false].map(|side| {
+            let others = scores.iter().zip(self.truth).filter(|(_, truth)| (**truth == class) != side);
+            let others = others.map(|(score, _)| *score).sorted_by(f64::total_cmp).collect_vec();
+            let placement = |at: usize| {
+                let ranks = others.partition_point(|other| *other < scores[at])
+                    + others.partition_point(|other| *other <= scores[at]);
+                let below = ranks as f64 / (2 * others.len()) as f64;
+                if side { below } else { 1.0 - below }
+            };
+            self.share(&|truth, _| (truth == class) == side, placement)
+        });
+        Some([positives?, negatives?])
     }
 
     pub fn confusion(&self) -> Array2<f64> {
@@ -139,8 +182,14 @@ mod tests {
     fn figures(table: Array2<f64>, truth: &[u32], labels: &[u32], positive: Option<ClassId>) -> [f64; 5] {
         let ids = |numbers: &[u32]| numbers.iter().copied().map(ClassId).collect::<Vec<_>>();
         let names: Vec<_> = (0..table.ncols()).map(|class| class.to_string()).collect();
-        let m = Outcomes { truth: &ids(truth), labels: &ids(labels), probabilities: table.view(), positive }
-            .metrics(&names);
+        let m = Outcomes {
+            truth: &ids(truth),
+            labels: &ids(labels),
+            groups: &Vec::from_iter(0..truth.len() as u32),
+            probabilities: table.view(),
+            positive,
+        }
+        .metrics(&names);
         [m.accuracy, m.balanced_accuracy, m.f1, m.roc_auc.unwrap(), m.log_loss]
             .map(|x| (x * 1e6).round() / 1e6)
     }

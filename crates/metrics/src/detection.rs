@@ -3,7 +3,10 @@
 use itertools::Itertools;
 use ocellus_core::{Annotation, Detection, DetectionMetrics, Rect, Shape};
 
+use crate::interval::{Share, by_variance};
+
 const MOST_POINTS: usize = 400;
+const MOST_BUNDLES: usize = 20;
 
 /// One picture's found boxes, each with its verdict, and its objects.
 pub struct Judged {
@@ -52,8 +55,37 @@ impl Judged {
     }
 }
 
-/// The figures of pictures that were judged at `iou`.
-pub fn detection_metrics(pictures: &[&Judged], iou: f64) -> DetectionMetrics {
+/// The figures of pictures that were judged at `iou`, each with its group.
+pub fn detection_metrics(pictures: &[(&Judged, u32)], iou: f64) -> DetectionMetrics {
+    let groups = pictures.iter().map(|(_, group)| *group).sorted().dedup().collect_vec();
+    let mut metrics = figures(&pictures.iter().map(|(it, _)| *it).collect_vec(), iou);
+    let found = pictures.iter().flat_map(|&(it, group)| {
+        let is_sure = |(found, _): &&(Detection, Verdict)| found.score >= Detection::THRESHOLD;
+        let right =
+            it.found.iter().filter(is_sure).filter(|(_, verdict)| *verdict != Verdict::FalseAlarm).count();
+        (0..it.objects.len()).map(move |object| (group, object < right))
+    });
+    if let Some(found) = Share::new(found) {
+        // The jackknife, which leaves out one bundle of groups at a time.
+        let bundles = groups.len().min(MOST_BUNDLES);
+        let without = |bundle| {
+            let rest = pictures
+                .iter()
+                .filter(|(_, group)| groups.partition_point(|it| it < group) % bundles != bundle);
+            figures(&rest.map(|(it, _)| *it).collect_vec(), iou).average_precision
+        };
+        let others = ndarray::Array1::from_iter((0..bundles).map(without));
+        let (precision, size) = (metrics.average_precision, found.effective_size());
+        let variance = (others.var(0.0) * (bundles - 1) as f64)
+            .max(precision * (1.0 - precision) / metrics.objects as f64);
+        let variance = if bundles > 1 { variance } else { 0.0 };
+        metrics.intervals.insert("average_precision".into(), by_variance(precision, variance, size));
+        metrics.intervals.insert("recall".into(), found.interval());
+    }
+    DetectionMetrics { groups: Some(groups.len()), ..metrics }
+}
+
+fn figures(pictures: &[&Judged], iou: f64) -> DetectionMetrics {
     let found = pictures.iter().flat_map(|it| &it.found);
     let ranked = found.sorted_by(|a, b| b.0.score.total_cmp(&a.0.score)).collect_vec();
     let labels = pictures.iter().flat_map(|it| &it.objects).map(|(label, _)| label).counts();
@@ -82,6 +114,7 @@ pub fn detection_metrics(pictures: &[&Judged], iou: f64) -> DetectionMetrics {
         false_alarms,
         false_alarms_per_megapixel: 1e6 * false_alarms as f64 / pixels.max(1) as f64,
         curve: thinned(&curve),
+        ..DetectionMetrics::default()
     }
 }
 
@@ -128,7 +161,7 @@ mod tests {
             ignored,
         });
         let labels = ["cat".into(), "dog".into()];
-        detection_metrics(
+        figures(
             &[&Judged::new(Shape::gray(1000, 500), found.collect(), &truth.collect_vec(), &labels, 0.5)],
             0.5,
         )

@@ -12,9 +12,10 @@ pub fn on_results(model: &ModelResults, out_of_fold: Option<&Metrics>) -> Vec<Ad
     let advice = [
         test.and_then(no_better_than_guessing),
         test.zip(out_of_fold).and_then(|(test, training)| test_differs(test, training)),
+        test.and_then(uneven_classes),
         test.and_then(neglected_class),
         test.and_then(few_test_pictures),
-        more_data(&model.learning_curve),
+        more_data(&model.learning_curve).filter(|_| test.and_then(no_better_than_guessing).is_none()),
     ];
     advice.into_iter().flatten().chain(winner_on_edge(model)).collect()
 }
@@ -48,15 +49,28 @@ fn test_differs(test: &Metrics, training: &Metrics) -> Option<Advice> {
 }
 
 fn neglected_class(test: &Metrics) -> Option<Advice> {
-    let counted = test.per_class.iter().filter(|(_, class)| class.samples >= 10);
+    let counted = test
+        .per_class
+        .iter()
+        .filter(|(_, class)| class.samples >= 10 || class.samples >= 3 && class.recall < 0.5);
     let (name, worst) = counted.min_by(|a, b| a.1.recall.total_cmp(&b.1.recall))?;
     (worst.recall < test.accuracy - 0.2)
         .then(|| Advice::NeglectedClass { class: name.clone(), recall: worst.recall })
 }
 
+fn uneven_classes(test: &Metrics) -> Option<Advice> {
+    let [most, fewest] = test.imbalance()?;
+    Some(Advice::UnevenClasses { most, fewest, baseline: test.baseline_accuracy })
+}
+
 fn few_test_pictures(test: &Metrics) -> Option<Advice> {
-    let [low, high] = test.intervals["accuracy"];
-    (high - low > 0.15).then_some(Advice::FewTestPictures { pictures: test.samples, low, high })
+    let ([low, high], pictures) = (test.intervals[test.headline().0], test.samples);
+    (high - low > 0.15).then_some(Advice::FewTestPictures {
+        pictures,
+        groups: test.groups.unwrap_or(pictures),
+        low,
+        high,
+    })
 }
 
 fn more_data(learning_curve: &[(usize, f64)]) -> Option<Advice> {

@@ -3,6 +3,8 @@
 mod advice;
 mod classification;
 mod comparison;
+#[cfg(test)]
+mod coverage;
 mod detection;
 pub mod diagnosis;
 mod interval;

@@ -1,7 +1,7 @@
 //! How well a score puts positives before negatives.
 
 use itertools::Itertools;
-use ndarray::ArrayView2;
+use ndarray::{ArrayView1, ArrayView2};
 use ocellus_core::ClassId;
 
 /// The counts at every cut through the samples, from the strictest cut to the most lenient.
@@ -20,16 +20,18 @@ pub struct Cut {
     pub false_positives: usize,
 }
 
+/// Odds keep the order of probabilities that have all been rounded to 1.
+pub fn log_odds(probabilities: ArrayView1<f64>, class: ClassId) -> f64 {
+    let rest: f64 =
+        probabilities.indexed_iter().filter(|(other, _)| *other != class.index()).map(|(_, p)| p).sum();
+    probabilities[class.index()].max(f64::MIN_POSITIVE).ln() - rest.max(f64::MIN_POSITIVE).ln()
+}
+
 impl Ranking {
     /// `class` against the rest; `None` unless both occur.
     pub fn new(probabilities: ArrayView2<f64>, truth: &[ClassId], class: ClassId) -> Option<Self> {
-        // Odds keep the order of probabilities that have all been rounded to 1.
-        let log_odds = probabilities.rows().into_iter().map(|row| {
-            let rest: f64 =
-                row.indexed_iter().filter(|(other, _)| *other != class.index()).map(|(_, p)| p).sum();
-            row[class.index()].max(f64::MIN_POSITIVE).ln() - rest.max(f64::MIN_POSITIVE).ln()
-        });
-        let ranking = Self::of_scores(log_odds.zip(truth.iter().map(|label| *label == class)));
+        let scores = probabilities.rows().into_iter().map(|row| log_odds(row, class));
+        let ranking = Self::of_scores(scores.zip(truth.iter().map(|label| *label == class)));
         (ranking.positives > 0 && ranking.negatives > 0).then_some(ranking)
     }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use image::DynamicImage;
 use ocellus_core::{At, Picture, Prepare, Result, Shape};
 
-use crate::decode::{checked_shape, from_image};
+use crate::decode::{checked_shape, from_image_within, range_in, sixteen_bit_png};
 use crate::prepare::{load, prepare};
 
 /// A picture: a file's path or bytes, which are turned upright as their EXIF says, or pixels, which are taken as they are.
@@ -16,11 +16,14 @@ pub trait Input {
 
     /// The bytes of a file that shows it.
     fn to_file(&self) -> Result<Vec<u8>> {
-        let picture = self.load(&[])?;
-        let Shape { width, height, channels } = picture.shape;
-        let header = format!("P{} {width} {height} 255 ", if channels == 1 { 5 } else { 6 });
-        Ok([header.as_bytes(), &picture.bytes()].concat())
+        self.load(&[]).map(pnm)
     }
+}
+
+fn pnm(picture: Picture) -> Vec<u8> {
+    let Shape { width, height, channels } = picture.shape;
+    let header = format!("P{} {width} {height} 255 ", if channels == 1 { 5 } else { 6 });
+    [header.as_bytes(), &picture.bytes()].concat()
 }
 
 impl Input for Picture {
@@ -32,7 +35,11 @@ impl Input for Picture {
 
 impl Input for DynamicImage {
     fn load(&self, steps: &[Prepare]) -> Result<Picture> {
-        from_image(self).load(steps)
+        from_image_within(self, range_in(steps))?.load(steps)
+    }
+
+    fn to_file(&self) -> Result<Vec<u8>> {
+        sixteen_bit_png(self).map_or_else(|| self.load(&[]).map(pnm), Ok)
     }
 }
 

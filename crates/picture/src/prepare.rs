@@ -5,7 +5,7 @@
 
 use ocellus_core::{Error, Picture, Pixels, Prepare, Result, Shape};
 
-use crate::decode::{Decoded, decode_reduced};
+use crate::decode::{Decoded, decode_reduced, range_in};
 use crate::resize::{BICUBIC, Region, resample};
 
 const LONGEST_SIDE: u32 = 8192;
@@ -46,6 +46,11 @@ pub fn check_preparation(steps: &[Prepare]) -> Result<()> {
             Prepare::Trim(share) => {
                 Error::require(share > 0.0 && share <= 1.0, "trim", "above 0 and at most 1")
             }
+            Prepare::Range([low, high]) => Error::require(
+                low < high && (high - low).is_finite(),
+                "range",
+                "a lower value and then a higher one",
+            ),
             _ => Ok(()),
         }
         .map_err(|error| error.under(position))
@@ -59,7 +64,7 @@ pub fn byte_steps(steps: &[Prepare]) -> (&[Prepare], &[Prepare]) {
 
 /// Decodes at the smallest scale that serves `steps`.
 pub fn decode_for(bytes: &[u8], steps: &[Prepare]) -> Result<Decoded> {
-    decode_reduced(bytes, |shape| {
+    decode_reduced(bytes, range_in(steps), |shape| {
         let mut region = Region::whole(shape);
         let most = region.width.min(region.height) / SHORTEST_DECODED_SIDE;
         for &step in byte_steps(steps).0 {
@@ -80,7 +85,7 @@ fn prepare_region(mut picture: Picture, mut region: Region, steps: &[Prepare]) -
             Prepare::Rgb => rgb(picture),
             Prepare::Resize(size) => resample(&picture, region, size.map(|side| side as usize), BICUBIC),
             Prepare::Equalize => equalize(&cut(picture, region)),
-            Prepare::CenterCrop | Prepare::Trim(_) => picture,
+            Prepare::CenterCrop | Prepare::Trim(_) | Prepare::Range(_) => picture,
         };
         region = narrowed(region, step);
     }
@@ -103,7 +108,7 @@ fn narrowed(region: Region, step: Prepare) -> Region {
     let whole = |[width, height]: [usize; 2]| Region::whole(Shape::gray(width, height));
     let side = region.width.min(region.height);
     match step {
-        Prepare::Gray | Prepare::Rgb => region,
+        Prepare::Gray | Prepare::Rgb | Prepare::Range(_) => region,
         Prepare::CenterCrop => region.middle(side, side),
         Prepare::Trim(share) => region.middle(region.width * share, region.height * share),
         Prepare::Resize(size) => whole(size.map(|side| side as usize)),

@@ -10,6 +10,7 @@ use ocellus_train::Assessment;
 
 use crate::graph::StageId;
 use crate::history::remember_stages;
+use crate::job::PIPELINE_FILE;
 use crate::output::Output;
 use crate::record::to_json;
 use crate::run::Run;
@@ -42,7 +43,7 @@ impl Pipeline {
     }
 
     /// The name of the pipeline's text among the results of [`run_on`](Self::run_on).
-    pub const FILE: &str = "pipeline.toml";
+    pub const FILE: &str = PIPELINE_FILE;
 
     /// Runs one stage, or one part of a search, into the store alone.
     pub fn run_stage(&self, name: &str, part: Option<usize>) -> Result<()> {
@@ -67,7 +68,8 @@ impl Pipeline {
 
     pub(crate) fn with_run<T>(&self, work: impl FnOnce(&Run) -> Result<T>) -> Result<T> {
         self.source_path()?;
-        let (started, store) = (Instant::now(), Store::open_for_run(&self.options.store, &self.out())?);
+        let out = self.options.out.clone().map_or_else(|| self.job().claim(), Ok)?;
+        let (started, store) = (Instant::now(), Store::open_for_run(&self.options.store, &out)?);
         work(&Run::start(self, &self.inputs(&store)?, &store, started)?)
     }
 }

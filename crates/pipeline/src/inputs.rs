@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use ocellus_annotations::BoxSet;
 use ocellus_artifact::Cache;
 use ocellus_core::{Dataset, Digest, Rect, Result};
-use ocellus_dataset::Source;
+use ocellus_dataset::{Grouping, Source};
 use ocellus_train::{DetectionData, DetectorPlan};
 
 use crate::pipeline::Pipeline;
@@ -41,14 +41,14 @@ impl Pipeline {
                 path("backgrounds", &settings.backgrounds, "backgrounds")?,
                 path("test", &settings.test, "pictures with boxes")?,
             ];
-            inputs.detectors.insert(name.clone(), DetectionData::open(paths, cache)?);
+            inputs.detectors.insert(name.clone(), DetectionData::open(paths, settings.group, cache)?);
         }
         for (name, settings) in self.file.scans.iter().filter(|(name, _)| self.wants(name)) {
             let existing = |key, path, what| self.existing(&["scans", name, key], path, what, None);
             let images = Source::open(&existing("images", &settings.images, "the pictures to scan")?)?;
             let truth =
                 settings.truth.as_ref().map(|it| existing("truth", it, "the true boxes")).transpose()?;
-            let truth = truth.map(|path| BoxSet::open(&path, cache)).transpose()?;
+            let truth = truth.map(|path| BoxSet::open(&path, Grouping::None, cache)).transpose()?;
             inputs
                 .scans
                 .insert(name.clone(), ScanData { images, truth: truth.map(|it| it.warned().dataset) });

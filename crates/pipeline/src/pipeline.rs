@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexMap;
 use ocellus_core::{Error, Registry, Result, SettingError, parse_value};
 use ocellus_train::{DetectorPlan, FeatureSets, ModelPlan};
-use serde::{Deserialize, Serialize};
 
 use crate::file::{PipelineFile, Text};
+use crate::{Job, Options};
 
 /// An experiment that is ready to run: every name in it exists and every setting makes sense.
 pub struct Pipeline {
@@ -20,28 +20,6 @@ pub struct Pipeline {
     /// These two hold only what is to run.
     pub(crate) models: IndexMap<String, ModelPlan>,
     pub(crate) detectors: IndexMap<String, DetectorPlan>,
-}
-
-/// What the command line adds to a pipeline file.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Options {
-    /// What the file's paths are relative to, in place of its own folder.
-    pub data_dir: Option<PathBuf>,
-    /// If not empty, only these models, scans and detectors run, with what they need.
-    pub only: Vec<String>,
-    /// Overrides of the form `key=value`.
-    pub set: Vec<String>,
-    /// Where the results go, in place of `runs/NAME`.
-    pub out: Option<PathBuf>,
-    pub store: PathBuf,
-    /// The bytes that a run may use, in place of [`default_budget`](ocellus_train::default_budget).
-    pub memory: Option<usize>,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self { data_dir: None, only: vec![], set: vec![], out: None, store: ".ocellus".into(), memory: None }
-    }
 }
 
 impl Pipeline {
@@ -63,7 +41,11 @@ impl Pipeline {
 
     /// The folder that the results go to.
     pub fn out(&self) -> PathBuf {
-        self.options.out.clone().unwrap_or_else(|| Path::new("runs").join(&self.name))
+        self.options.out.clone().unwrap_or_else(|| self.job().folder())
+    }
+
+    pub(crate) fn job(&self) -> Job {
+        Job::new(&self.name, &[&self.text.path])
     }
 
     /// Where a path in the file leads. Either kind of slash separates its parts.

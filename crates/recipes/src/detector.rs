@@ -82,6 +82,7 @@ pub fn detector(
         label,
         backgrounds: options.backgrounds.as_deref().map(written),
         test: None,
+        group: options.group,
         iou: DetectorSettings::IOU,
         scanner: stage("cascade", "coarse", cascade, 24, 3, scanner),
         verifier: Some(stage("svm", "fine", params! { "c": 3 }, window, cell, verifier)),

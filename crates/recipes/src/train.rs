@@ -44,7 +44,9 @@ pub fn train(data: Data, options: &TrainOptions, registry: Registry) -> Result<T
         (Some(root), None) => Store::open(root),
         (None, _) => Store::in_memory(cached),
     };
-    let open = |boxes, crops| DetectionData::open([boxes, crops, options.backgrounds.clone(), None], &store);
+    let open = |boxes, crops| {
+        DetectionData::open([boxes, crops, options.backgrounds.clone(), None], options.group, &store)
+    };
     let of_classes = |source| {
         let recipe = classifier(&name, &source, options, budget - cached)?;
         Ok::<_, Error>((recipe, Inputs { source: Some(source), ..Inputs::default() }))
@@ -59,7 +61,7 @@ pub fn train(data: Data, options: &TrainOptions, registry: Registry) -> Result<T
         Data::Boxes(path) => of_objects(open(Some(path), None)?, None),
         Data::Crops(path, label) => of_objects(open(None, Some(path))?, label),
         Data::Boxed(source, objects) => {
-            let boxes = Some(BoxSet::of(source, objects, &store)?.warned());
+            let boxes = Some(BoxSet::of(source, objects, options.group, &store)?.warned());
             of_objects(DetectionData { boxes, ..open(None, None)? }, None)
         }
     };

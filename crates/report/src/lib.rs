@@ -34,9 +34,17 @@ pub fn render(results: &Results, figures: &Figures) -> Result<Vec<(String, Vec<u
     Ok(files)
 }
 
-/// The headline figures as plain tables for a terminal, without a final line break.
+/// The headline figures as plain tables for a terminal, and the advice on them, without a final line break.
 pub fn summary(results: &Results) -> String {
-    sections::headline_tables(results).iter().filter(|table| !table.rows.is_empty()).map(plain).join("\n\n")
+    let tables = sections::headline_tables(results);
+    let advice = advice(results).iter().map(|line| format!("- {line}")).join("\n");
+    let tables = tables.iter().filter(|table| !table.rows.is_empty()).map(plain);
+    tables.chain([advice]).filter(|part| !part.is_empty()).join("\n\n")
+}
+
+/// All that the report warns of or advises, as lines for a terminal.
+pub fn advice(results: &Results) -> Vec<String> {
+    sections::advice(results).iter().map(|line| printable(line)).collect()
 }
 
 fn plain(table: &Table) -> String {

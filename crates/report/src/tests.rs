@@ -78,6 +78,7 @@ fn model_figures(name: &str, classes: &[String]) -> ModelFigures {
     let maps = (0..if classes.len() > 2 { classes.len() } else { 1 }).map(|class| ripple(shape, class));
     let values = (1..2000).map(|step| 1.0 / f64::from(step).sqrt()).collect();
     ModelFigures {
+        suspects: Vec::new(),
         planes: vec![Plane { name: name.to_owned(), shape }],
         explanations: vec![
             Explanation::FeatureMaps { title: "weights".to_owned(), maps: maps.collect() },

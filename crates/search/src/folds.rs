@@ -1,10 +1,11 @@
 //! Splitting samples for cross-validation.
 
 use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexMap;
 use itertools::Itertools;
-use ocellus_core::{ClassId, DataError, Result, Sample, generator};
+use ocellus_core::{ClassId, Sample, generator};
 use rand::seq::SliceRandom;
 
 /// Positions of samples, each list in rising order.
@@ -16,10 +17,12 @@ pub struct Split {
 
 /// Folds that keep each group whole and the classes in proportion. Unshuffled, and where every sample is a
 /// group of its own, they are those of scikit-learn's `StratifiedKFold`.
-pub fn stratified_splits(samples: &[&Sample], folds: usize, shuffle: Option<u64>) -> Result<Vec<Split>> {
+///
+/// Every fold trains on every class, so the only group of a class is never held out, and with few groups there are
+/// fewer folds. There are none unless two classes can be held out.
+pub fn stratified_splits(samples: &[&Sample], folds: usize, shuffle: Option<u64>) -> Vec<Split> {
     let mut groups = groups_of(samples);
-    let too_few = DataError::TooFewGroups { pictures: samples.len(), groups: groups.len(), folds };
-    (groups.len() >= folds).ok_or(too_few)?;
+    let folds = folds.min(groups.len());
     if let Some(seed) = shuffle {
         groups.shuffle(&mut generator(seed, "folds", 0));
     }
@@ -40,15 +43,29 @@ pub fn stratified_splits(samples: &[&Sample], folds: usize, shuffle: Option<u64>
         }
         sizes[fold] += group.len();
     }
+    let classes = samples.iter().map(|sample| sample.class).unique().collect_vec();
     let split = |fold| {
-        let (held_out, train) = (0..samples.len()).partition(|&sample| fold_of[sample] == fold);
-        Split { train, held_out }
+        let mut held: Vec<_> = groups.iter().filter(|group| fold_of[group[0]] == fold).collect();
+        let taught: HashSet<_> =
+            (0..samples.len()).filter(|&at| fold_of[at] != fold).map(|at| samples[at].class).collect();
+        for class in classes.iter().filter(|class| !taught.contains(class)) {
+            let smallest = held.iter().rposition(|group| group.iter().any(|&at| samples[at].class == *class));
+            smallest.map(|position| held.remove(position));
+        }
+        let held_out = held.into_iter().flatten().copied().sorted().collect_vec();
+        Split {
+            train: (0..samples.len()).filter(|at| held_out.binary_search(at).is_err()).collect(),
+            held_out,
+        }
     };
-    Ok((0..folds).map(split).collect())
+    let splits = (0..folds).map(split).filter(|split| !split.held_out.is_empty()).collect_vec();
+    let is_one_sided =
+        splits.iter().flat_map(|split| &split.held_out).map(|&at| samples[at].class).all_equal();
+    if is_one_sided { Vec::new() } else { splits }
 }
 
 /// A random `share` of each class among `positions`, but no fewer than `least` of a class that has them.
-/// A larger share holds every smaller one.
+/// A larger share holds every smaller one, and groups are taken one after the other, as new pictures would come.
 pub fn stratified_share(
     samples: &[&Sample],
     positions: &[usize],
@@ -59,9 +76,14 @@ pub fn stratified_share(
     if share >= 1.0 {
         return positions.to_vec();
     }
+    let mut firsts = HashMap::new();
+    positions
+        .iter()
+        .map(|&position| samples[position])
+        .for_each(|it| _ = firsts.entry(it.group).or_insert(it.digest));
     let classes = positions.iter().copied().into_group_map_by(|&position| samples[position].class);
     let chosen = classes.into_values().flat_map(|mut members| {
-        members.sort_by_cached_key(|&position| samples[position].digest.child(seed));
+        members.sort_by_cached_key(|&position| firsts[&samples[position].group].child(seed));
         members.truncate(least.max((members.len() as f64 * share).round() as usize));
         members
     });
@@ -112,7 +134,7 @@ mod tests {
     fn lone_samples_fall_as_in_scikit_learn() {
         // StratifiedKFold(3).split(y, y)
         let samples = samples([1, 1, 0, 2, 0, 1, 1, 0, 0, 2, 0, 2, 1, 2].into_iter().zip(0..));
-        let splits = stratified_splits(&samples.iter().collect_vec(), 3, None).unwrap();
+        let splits = stratified_splits(&samples.iter().collect_vec(), 3, None);
         let held_out: Vec<_> = splits.into_iter().map(|split| split.held_out).collect();
         assert_eq!(held_out, [vec![0, 1, 2, 3, 4], vec![5, 6, 7, 9, 11], vec![8, 10, 12, 13]]);
     }
@@ -127,20 +149,21 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+            #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
 
-        #[test]
-        fn no_group_crosses_a_fold_and_no_fold_is_empty(
-            layout in prop::collection::vec((0..3u32, 0..12u32), 4..60),
-            shuffle: Option<u64>,
-        ) {
-            let samples = samples(layout);
-            let splits = stratified_splits(&samples.iter().collect_vec(), 4, shuffle);
-            prop_assert_eq!(splits.is_ok(), samples.iter().unique_by(|sample| sample.group).count() >= 4);
-            for Split { train, held_out } in splits.unwrap_or_default() {
-                prop_assert!(!held_out.is_empty());
-                prop_assert!(train.iter().cartesian_product(&held_out).all(|(&a, &b)| samples[a].group != samples[b].group));
+            #[test]
+            fn no_group_crosses_a_fold_and_every_fold_trains_on_every_class(
+                layout in prop::collection::vec((0..3u32, 0..12u32), 4..60),
+                shuffle: Option<u64>,
+            ) {
+                let samples = samples(layout);
+                let splits = stratified_splits(&samples.iter().collect_vec(), 4, shuffle);
+                let classes = |positions: &[usize]| positions.iter().unique_by(|&&at| samples[at].class).count();
+    for Split { train, held_out } in splits {
+    prop_assert_eq!(classes(&train), classes(&[&train[..], &held_out].concat()));
+                    prop_assert!(!held_out.is_empty());
+                    prop_assert!(train.iter().cartesian_product(&held_out).all(|(&a, &b)| samples[a].group != samples[b].group));
+                }
             }
         }
-    }
 }

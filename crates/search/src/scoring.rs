@@ -36,7 +36,13 @@ impl Scoring {
         let cells = || confusion(truth, scores.rows().into_iter().map(most_probable), scores.ncols());
         let of_probabilities = |sharpness: f64, figure: fn(&Outcomes) -> f64| {
             let probabilities = probabilities(scores, sharpness);
-            figure(&Outcomes { truth, labels: &[], probabilities: probabilities.view(), positive })
+            figure(&Outcomes {
+                truth,
+                labels: &[],
+                groups: &[],
+                probabilities: probabilities.view(),
+                positive,
+            })
         };
         match self {
             Self::Accuracy => accuracy(&cells()),

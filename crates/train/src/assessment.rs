@@ -13,19 +13,20 @@ pub trait Predictions {
     /// Of the samples at `positions`, of which there is at least one.
     fn metrics(&self, positions: &[usize]) -> Self::Metrics;
 
-    /// The task's results, figures and advice, given the metrics of all samples and of those that repeat no training picture.
+    /// The task's results, figures and advice, given the metrics of all samples and, if some are `seen`, of the others.
     fn describe(
         &self,
-        test: Option<Self::Metrics>,
+        all: Option<Self::Metrics>,
         unseen: Option<Self::Metrics>,
+        seen: &[bool],
     ) -> Result<Assessment<Self::Results>>;
 
-    /// `seen` says of each sample whether it repeats a training picture.
+    /// `seen` says of each sample whether it repeats a training picture or is related to one.
     fn assess(&self, seen: &[bool]) -> Result<Assessment<Self::Results>> {
         let metrics = |positions: Vec<usize>| (!positions.is_empty()).then(|| self.metrics(&positions));
         let unseen = seen.contains(&true).then(|| metrics(seen.iter().positions(|seen| !seen).collect()));
         let only_repeats = matches!(unseen, Some(None)).then_some(Advice::OnlyRepeats);
-        let mut assessment = self.describe(metrics((0..seen.len()).collect()), unseen.flatten())?;
+        let mut assessment = self.describe(metrics((0..seen.len()).collect()), unseen.flatten(), seen)?;
         assessment.advice.splice(..0, only_repeats);
         Ok(assessment)
     }
@@ -54,11 +55,14 @@ impl<R> Assessment<R> {
 }
 
 impl Assessment {
-    /// The figure that the report leads with: a classifier's accuracy, or a detector's average precision.
+    /// The figure that the report leads with: a classifier's accuracy, balanced if the classes are uneven, or a
+    /// detector's average precision. `None` if there is nothing to test on.
     pub fn score(&self) -> Option<f64> {
         match &self.results {
-            TaskResults::Classifier(it) => Some(it.test_unseen.as_ref().or(it.test.as_ref())?.accuracy),
-            TaskResults::Detector(it) => Some(it.test.as_ref().or(it.held_out.as_ref())?.average_precision),
+            TaskResults::Classifier(it) => Some(it.test_unseen.as_ref().or(it.test.as_ref())?.headline().1),
+            TaskResults::Detector(it) => Some(
+                [&it.test_unseen, &it.test, &it.held_out].into_iter().flatten().next()?.average_precision,
+            ),
         }
     }
 

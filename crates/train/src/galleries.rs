@@ -4,6 +4,8 @@ use itertools::Itertools;
 use ocellus_classifier::Classifier;
 use ocellus_core::{ClassId, Dataset, Gallery, Prepare, Result, Sample, Thumbnail};
 
+use ocellus_picture::with_range;
+
 use crate::Loader;
 use crate::samples::spread;
 
@@ -20,7 +22,7 @@ impl Loader<'_> {
         let classes =
             by_class.map(|(class, all)| (class, all.len(), spread(&all, MOST_CLASS_SAMPLES))).collect_vec();
         let shown = classes.iter().flat_map(|(_, _, shown)| shown).map(|&sample| (sample, String::new()));
-        let mut thumbnails = self.thumbnails(shown.collect(), steps)?.into_iter();
+        let mut thumbnails = self.thumbnails(shown.collect(), &with_range(steps, dataset.range))?.into_iter();
         let gallery = |(class, total, shown): (ClassId, usize, Vec<_>)| Gallery {
             title: dataset.classes[class.index()].clone(),
             total,

@@ -30,6 +30,8 @@ pub fn summarize(dataset: &Dataset, source: &Source) -> DataSummary {
         positive: dataset.positive.map(|class| dataset.classes[class.index()].clone()),
         test_given: dataset.test_given,
         test_seen: dataset.test_seen.iter().filter(|&&seen| seen).count(),
+        groups: dataset.groups.clone(),
+        range: dataset.range,
         skipped: dataset.skipped.clone(),
     }
 }

@@ -28,17 +28,16 @@ cases! {
     MixedShapes { paths: [String; 2], shapes: [Shape; 2] } =>
         { format!("the pictures differ in shape: {} is {}, and {} is {}", paths[0], shapes[0], paths[1], shapes[1]) },
         { if shapes[0] == (Shape { channels: shapes[0].channels, ..shapes[1] }) { r#"add "gray" or "rgb" to `prepare`"# }
-          else { r#"resize them, as in `prepare = ["rgb", "center_crop", { resize = [128, 128] }]`"# }.to_owned() };
-    TooFewGroups { pictures: usize, groups: usize, folds: usize } => "{pictures} pictures in {groups} groups cannot fill {folds} folds",
-        "add pictures, lower `folds`, or change `group` under [data]";
-    SmallClass { class: String, pictures: usize, folds: usize } =>
-        "the class `{class}` has {pictures} training pictures, fewer than the {folds} folds", "add pictures to it, or lower `folds`";
+          else { r#"resize them, as in `prepare = ["rgb", { resize = [128, 128] }]`"# }.to_owned() };
+    NoFoldsForThreshold => "a class has only one group of related pictures, so none is left to choose a threshold on",
+        "add pictures of other scenes, or leave the threshold out";
+    HasFaults => "the data has faults", "mend what is listed above";
     NotUtf8 { line: usize } => "line {line} is not UTF-8 text", "save the file with the encoding UTF-8";
     NoHeader { wanted: String } => "no row names the columns", "start the file with a header that has `{wanted}`";
     EmptyCell { column: &'static str } => "the {column} is missing", "fill it in, or delete the row";
     NotANumber { text: String } => "`{text}` is not a plain number such as 1234.5";
     NotASplit { text: String } => "`{text}` is not a split", "write train, val or test";
-    ConflictingRows { first: u64, second: u64, path: String } => "lines {first} and {second} give {path} different labels or splits",
+    ConflictingRows { first: u64, second: u64, path: String } => "lines {first} and {second} give {path} different labels, splits or groups",
         "keep one row for each picture";
     Syntax { format: &'static str, detail: String } => "the {format} is broken ({detail})";
     PastLimit { format: &'static str, most: usize, what: &'static str } => "the {format} has more than {most} {what}";

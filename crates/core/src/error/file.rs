@@ -10,7 +10,7 @@ cases! {
     CannotWrite { path: PathBuf, detail: String } => { format!("cannot write {}: {detail}", path.display()) },
         "check that the folder can be written to and that its disk has room, then run again";
     Exists { path: PathBuf } => { format!("{} exists already", path.display()) }, "move it away, or start in an empty folder";
-    HoldsLabels => "the file already holds labels", "write to another folder";
+    HoldsLabels => "the file holds labels that a person made or corrected", "write to another folder";
     Changed => "the file has changed since the data set was listed", "run again";
     TooLarge { mebibytes: u64, most: u64 } => "the file has {mebibytes} MiB, and the limit is {most} MiB", "save it smaller";
     LargeZip { gibibytes: u128, most: u128 } => "the zip unpacks to {gibibytes} GiB, and the limit is {most} GiB",

@@ -15,6 +15,11 @@ cases! {
     NeedsLibheif { format: String } => "this build does not read {format} pictures",
         "convert them to JPEG, or install libheif and build Ocellus with `--features heic`";
     Damaged { format: String, detail: String } => "the {format} is cut short, damaged or of a rare kind ({detail})";
+    Pages { pages: usize } => "the TIFF has {pages} pages, and a picture is one",
+        "save each page as a file of its own, or the pages as the channels of one colour picture";
+    UnknownRange { low: f64, high: f64 } =>
+        "the picture's values run from {low} to {high}, and those of the training pictures had no such range",
+        "save it with eight bits as the training pictures were, or train on pictures like it";
     NoPixels => "the picture has no pixels";
     TooLarge { width: usize, height: usize, millions: usize } =>
         "the picture has {width} x {height} pixels, and the limit is {millions} million", "scale it down, or cut it into tiles";

@@ -7,12 +7,12 @@ use std::fmt;
 
 use itertools::Itertools;
 use ocellus_artifact::Cache;
-use ocellus_core::{Result, Shape, Skipped};
+use ocellus_core::{GroupSummary, Result, Shape, Skipped};
 use serde::Serialize;
 
 use crate::assemble::classes_of;
-use crate::duplicates::find_copies;
-use crate::{Entry, Facts, Layout, Source, Split, Survey};
+use crate::groups::find_copies;
+use crate::{Clue, Grouping, Groups, Layout, Source, Split, Survey};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Audit {
@@ -30,7 +30,13 @@ pub struct Audit {
     /// The pictures that lie in no class folder.
     pub strays: Vec<String>,
     pub unreadable: Vec<Skipped>,
+    pub masks: Vec<String>,
     pub duplicates: Vec<Duplicates>,
+    pub groups: GroupSummary,
+    /// The test pictures that are related to a training picture.
+    pub related_test_pictures: Vec<String>,
+    /// The classes whose pictures are all related, so that none can be held out.
+    pub untestable: Vec<String>,
     pub suspects: Vec<Suspect>,
 }
 
@@ -77,10 +83,16 @@ impl Suspect {
 }
 
 /// Examines every picture of a source.
-pub fn audit(source: &Source, cache: &dyn Cache) -> Result<Audit> {
+pub fn audit(source: &Source, grouping: Grouping, cache: &dyn Cache) -> Result<Audit> {
     let layout = Layout::of(source);
-    let survey = Survey::new(source, layout.entries.iter().map(|entry| entry.path.clone()).collect());
-    let (readable, unreadable) = survey.examine(layout.entries.iter().cloned(), None, cache)?;
+    let entries = layout.entries.iter().cloned().sorted_by_key(|entry| entry.split).collect_vec();
+    let survey = Survey::new(source, entries.iter().map(|entry| entry.path.clone()).collect());
+    let range = survey.range(entries.partition_point(|entry| entry.split == Split::Train), cache)?;
+    let (readable, unreadable) = survey.examine(entries, None, range, cache)?;
+    let clues = readable.iter().map(|(entry, facts)| Clue { entry, facts }).collect_vec();
+    let train_count = clues.partition_point(|clue| clue.entry.split == Split::Train);
+    let labels = clues.iter().map(|clue| &clue.entry.label).unique().cloned().collect_vec();
+    let groups = Groups::new(&clues, train_count, &labels, grouping);
     let unreadable =
         unreadable.0.into_iter().map(|(path, error)| Skipped { path, cause: one_line(&error) }).collect();
     let entries = || readable.iter().map(|(entry, _)| entry);
@@ -88,8 +100,9 @@ pub fn audit(source: &Source, cache: &dyn Cache) -> Result<Audit> {
         layout_fault: classes_of(source, entries()).err().map(|error| one_line(&error)),
         empty_classes: layout.empty_classes.clone(),
         strays: layout.strays.iter().map(|stray| stray.path.clone()).collect(),
+        masks: layout.masks.iter().map(|mask| mask.path.clone()).collect(),
         unreadable,
-        ..Audit::of(&readable, entries().map(|entry| (entry.label.as_str(), entry.split)))
+        ..Audit::of(&clues, groups, entries().map(|entry| (entry.label.as_str(), entry.split)))
     })
 }
 
@@ -98,18 +111,32 @@ impl Audit {
     pub fn has_faults(&self) -> bool {
         let misleads = |copies: &Duplicates| copies.crosses_split || copies.conflicting_labels;
         let is_whole = self.layout_fault.is_none() && self.unreadable.is_empty() && self.suspects.is_empty();
-        !is_whole || self.duplicates.iter().any(misleads)
+        !is_whole
+            || !self.related_test_pictures.is_empty()
+            || !self.untestable.is_empty()
+            || self.duplicates.iter().any(misleads)
     }
 
     /// The findings on readable pictures, given the `labels` to count.
-    pub fn of<'a>(pictures: &[(Entry, Facts)], labels: impl Iterator<Item = (&'a str, Split)>) -> Self {
+    pub fn of<'a>(pictures: &[Clue], groups: Groups, labels: impl Iterator<Item = (&'a str, Split)>) -> Self {
         let classes = class_counts(labels);
         let counts = classes.iter().map(|class| class.train).filter(|&count| count > 0);
+        let test = &pictures[pictures.len() - groups.test_seen.len()..];
+        let related = test.iter().zip(groups.test_seen).filter(|(_, seen)| *seen);
+        let by_class = pictures.iter().map(|clue| &clue.entry.label).zip(groups.numbers).into_group_map();
+        let untestable =
+            by_class.into_iter().filter(|(_, groups)| groups.len() > 1 && groups.iter().all_equal());
         Self {
             pictures: pictures.len(),
+            groups: groups.summary,
+            related_test_pictures: related.map(|(clue, _)| clue.entry.path.clone()).collect(),
+            untestable: untestable
+                .map(|(label, _)| if label.is_empty() { "all pictures" } else { label }.into())
+                .sorted()
+                .collect(),
             imbalance: counts.minmax().into_option().map(|(least, most)| most as f64 / least as f64),
             classes,
-            sizes: sizes(pictures.iter().map(|(_, facts)| facts.fingerprint.shape).collect()),
+            sizes: sizes(pictures.iter().map(|clue| clue.facts.fingerprint.shape).collect()),
             duplicates: duplicates(pictures),
             ..Self::default()
         }
@@ -134,17 +161,18 @@ fn sizes(mut shapes: Vec<Shape>) -> Option<Sizes> {
     })
 }
 
-fn duplicates(pictures: &[(Entry, Facts)]) -> Vec<Duplicates> {
-    let leaders = find_copies(&pictures.iter().map(|(_, facts)| &facts.fingerprint).collect_vec()).leaders();
-    let sets =
-        leaders.into_iter().zip(pictures).into_group_map().into_values().filter(|copies| copies.len() > 1);
-    let describe = |copies: Vec<&(Entry, Facts)>| Duplicates {
-        paths: copies.iter().map(|(entry, _)| entry.path.clone()).collect(),
-        exact: copies.iter().map(|(_, facts)| facts.digest).all_equal(),
-        crosses_split: !copies.iter().map(|(entry, _)| entry.split).all_equal(),
-        conflicting_labels: !copies.iter().map(|(entry, _)| &entry.label).all_equal(),
+fn duplicates(pictures: &[Clue]) -> Vec<Duplicates> {
+    let sets = find_copies(&pictures.iter().map(|clue| &clue.facts.fingerprint).collect_vec()).sets();
+    let describe = |set: Vec<usize>| {
+        let copies = || set.iter().map(|&at| pictures[at]);
+        Duplicates {
+            paths: copies().map(|clue| clue.entry.path.clone()).sorted().collect(),
+            exact: copies().map(|clue| clue.facts.digest).all_equal(),
+            crosses_split: !copies().map(|clue| clue.entry.split).all_equal(),
+            conflicting_labels: !copies().map(|clue| &clue.entry.label).all_equal(),
+        }
     };
-    sets.map(describe).sorted_by(|a, b| a.paths.cmp(&b.paths)).collect()
+    sets.into_iter().map(describe).sorted_by(|a, b| a.paths.cmp(&b.paths)).collect()
 }
 
 fn one_line(error: &ocellus_core::Error) -> String {

@@ -2,13 +2,13 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use ocellus_core::IMBALANCE;
+
 use super::{Audit, Duplicates, Sizes};
 use crate::audit::Suspect;
 
-/// The most lines of harmless findings in one list. Faults are all listed.
+/// The most lines in a list that nobody has to work through line by line.
 const EXAMPLES: usize = 10;
-/// From this ratio of class sizes on, plain accuracy flatters.
-const NOTABLE_IMBALANCE: f64 = 3.0;
 
 impl Display for Audit {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -16,6 +16,7 @@ impl Display for Audit {
         list(f, "Cannot be trained on", self.layout_fault.iter(), usize::MAX)?;
         list(f, "Class folders without pictures", self.empty_classes.iter(), usize::MAX)?;
         list(f, "Pictures in no class folder, which are left out", self.strays.iter(), EXAMPLES)?;
+        list(f, "Masks, which are left out", self.masks.iter(), EXAMPLES)?;
         let unreadable = self.unreadable.iter().map(|file| format!("{}: {}", file.path, file.cause));
         list(f, "Unreadable pictures", unreadable, usize::MAX)?;
         list(f, "Suspect boxes and files", self.suspects.iter(), usize::MAX)?;
@@ -24,6 +25,17 @@ impl Display for Audit {
         list(f, "Duplicates in both train and test", copies(|set| set.crosses_split), usize::MAX)?;
         let harmless = copies(|set| !set.conflicting_labels && !set.crosses_split);
         list(f, "Other duplicates, which splits keep together", harmless, EXAMPLES)?;
+        list(
+            f,
+            "Test pictures that are related to training pictures",
+            self.related_test_pictures.iter(),
+            EXAMPLES,
+        )?;
+        list(f, "All in one group, so that nothing is left to test on", self.untestable.iter(), usize::MAX)?;
+        if !self.groups.reasons.is_empty() {
+            writeln!(f, "\n{} Splits keep each group together.", self.groups)?;
+            self.groups.reasons.iter().try_for_each(|reason| writeln!(f, "  {reason}"))?;
+        }
         if self.has_faults() { Ok(()) } else { writeln!(f, "\nNo faults found.") }
     }
 }
@@ -40,7 +52,7 @@ impl Audit {
             writeln!(f, "  {:width$} {:8} {:8}", class.name, class.train, class.test)
         })?;
         match self.imbalance {
-            Some(ratio) if ratio >= NOTABLE_IMBALANCE => {
+            Some(ratio) if ratio >= IMBALANCE as f64 => {
                 writeln!(
                     f,
                     "\nImbalance: the largest class is {ratio:.1} times the smallest, so judge each class apart."

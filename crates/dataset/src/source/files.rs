@@ -77,6 +77,7 @@ impl Source {
     pub(super) fn new(path: &Path, storage: Storage, mut files: Vec<String>) -> Self {
         files.sort_unstable();
         files.dedup();
+        files.retain(|file| !file.ends_with(names::DRAWING));
         let (pictures, other_files) = files.into_iter().partition(|file| names::is_picture(file));
         let named =
             path.file_name().map_or_else(|| fs::canonicalize(path).unwrap_or_default(), PathBuf::from);

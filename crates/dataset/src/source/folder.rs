@@ -1,13 +1,14 @@
 //! Files on disk.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
-use ocellus_artifact::OUTPUT_MANIFEST;
+use ocellus_artifact::{JOB, OUTPUT_MANIFEST};
 use ocellus_core::{Error, FileError, Result};
+use serde::de::IgnoredAny;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::names;
@@ -26,9 +27,14 @@ impl Folder {
     pub fn list(root: &Path) -> Result<(Self, Vec<String>)> {
         let mut folder = Self { root: root.to_owned(), misspelt: HashMap::new() };
         let mut files = Vec::new();
+        let mut written = HashSet::new();
         let walk = WalkDir::new(root).follow_links(true).into_iter();
         for entry in walk.filter_entry(|entry| entry.depth() == 0 || is_users(entry)) {
+            written.extend(
+                entry.iter().filter(|entry| entry.file_type().is_dir()).flat_map(|it| written_in(it.path())),
+            );
             match entry {
+                Ok(entry) if written.contains(entry.path()) => {}
                 Ok(entry) if entry.file_type().is_file() => files.push(folder.admit(entry.path())),
                 Ok(entry) if entry.file_type().is_dir() && entry.depth() > 0 => {
                     files.push(folder.admit(entry.path()) + "/")
@@ -74,14 +80,27 @@ impl Folder {
     }
 }
 
-/// Neither junk nor a run's output, whose figures would pass for a class after `ocellus train .`.
+/// Neither junk nor the folder of a run, as after `ocellus train .`.
 fn is_users(entry: &DirEntry) -> bool {
     let is_output = || entry.file_type().is_dir() && (is_run(entry.path()) || holds_only_runs(entry.path()));
     !names::is_junk(&entry.file_name().to_string_lossy()) && !is_output()
 }
 
+/// A run may also have written into a folder of pictures.
 fn is_run(folder: &Path) -> bool {
-    folder.join(OUTPUT_MANIFEST).exists()
+    let mut inside = WalkDir::new(folder).into_iter().flatten();
+    let is_foreign = |entry: DirEntry| {
+        names::is_picture(&entry.file_name().to_string_lossy())
+            && !entry.path().starts_with(folder.join("figures"))
+    };
+    [OUTPUT_MANIFEST, JOB].iter().any(|mark| folder.join(mark).exists()) && !inside.any(is_foreign)
+}
+
+/// The files that a run wrote into this very folder, and its subfolders for them.
+fn written_in(folder: &Path) -> Vec<PathBuf> {
+    let manifest = fs::read(folder.join(OUTPUT_MANIFEST)).unwrap_or_default();
+    let files: HashMap<PathBuf, IgnoredAny> = serde_json::from_slice(&manifest).unwrap_or_default();
+    files.keys().flat_map(|file| file.ancestors()).map(|path| folder.join(path)).collect()
 }
 
 fn holds_only_runs(folder: &Path) -> bool {

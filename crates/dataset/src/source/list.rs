@@ -1,4 +1,4 @@
-//! A CSV of path and label, with an optional column for the split.
+//! A CSV of path and label, with optional columns for the split and the group.
 
 use std::collections::BTreeMap;
 
@@ -31,5 +31,5 @@ fn entry(row: &Row, has_boxes: bool, list: &str, resolver: &Resolver) -> Result<
     let label = if has_boxes { "boxes" } else { row.filled(Column::Label)? }.to_owned();
     let folder = Some(names::parent(&path)).filter(|folder| names::file_name(folder) != label);
     let folder = folder.unwrap_or_default().to_owned();
-    Ok(Entry { split: row.split()?.unwrap_or(Split::Train), path, label, folder })
+    Ok(Entry { split: row.split()?.unwrap_or(Split::Train), path, label, folder, group: row.group() })
 }

@@ -27,6 +27,7 @@ pub struct Photo {
     pub held_out: bool,
     /// Whether the picture is one object of the first label from edge to edge, and so has no negatives.
     pub is_crop: bool,
+    pub group: u32,
 }
 
 /// A photo in memory.

@@ -1,13 +1,15 @@
 //! `ocellus check`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use ocellus::Result;
 use ocellus::artifact::MemoryCache;
+use ocellus::core::DataError;
 use ocellus::data::{BoxSet, Source, holds_boxes};
 
 use crate::draw::Drawings;
+use crate::flags::Group;
 use crate::print::Format;
 
 #[derive(Args)]
@@ -18,27 +20,31 @@ pub struct Check {
     #[arg(long, value_name = "DIR")]
     draw: Option<PathBuf>,
     #[command(flatten)]
+    related: Group,
+    #[command(flatten)]
     format: Format,
 }
 
 impl Check {
     pub fn execute(self) -> Result<()> {
-        if self.draw.is_some() || holds_boxes(&self.data) {
-            return self.boxes();
-        }
-        let audit = ocellus::data::audit(&Source::open(&self.data)?, &MemoryCache::default())?;
-        self.format.print(&audit, &audit)
-    }
-
-    fn boxes(self) -> Result<()> {
-        let set = BoxSet::open(&self.data, &MemoryCache::default())?;
-        let (audit, BoxSet { source, dataset, .. }) = (set.audit(), set);
+        let (group, cache) = (self.related.group, &MemoryCache::default());
+        let audit = if self.draw.is_some() || holds_boxes(&self.data) {
+            let set = BoxSet::open(&self.data, group, cache)?;
+            self.draw.iter().try_for_each(|folder| draw(&set, folder))?;
+            set.audit()
+        } else {
+            ocellus::data::audit(&Source::open(&self.data)?, group, cache)?
+        };
         self.format.print(&audit, &audit)?;
-        let Some(mut drawings) = self.draw.as_deref().map(Drawings::new) else { return Ok(()) };
-        for sample in dataset.train.iter().chain(&dataset.test) {
-            let boxes = sample.boxes.iter().map(|it| (it.rect, (!it.ignored).then_some(it.class.index())));
-            drawings.add(&source, &sample.path, boxes);
-        }
-        drawings.write()
+        (!audit.has_faults()).ok_or_else(|| DataError::HasFaults.at(self.data.display()))
     }
+}
+
+fn draw(BoxSet { source, dataset, .. }: &BoxSet, folder: &Path) -> Result<()> {
+    let mut drawings = Drawings::new(folder);
+    for sample in dataset.train.iter().chain(&dataset.test) {
+        let boxes = sample.boxes.iter().map(|it| (it.rect, (!it.ignored).then_some(it.class.index())));
+        drawings.add(source, &sample.path, boxes);
+    }
+    drawings.write()
 }

@@ -6,15 +6,14 @@ use std::path::{Path, PathBuf};
 use ocellus::Result;
 use ocellus::artifact::write_atomically;
 use ocellus::core::{At, Rect, outline};
-use ocellus::data::{Source, decode, encode_png};
+use ocellus::data::names::DRAWING;
+use ocellus::data::{Source, decode_to_show, encode_png};
 use rayon::prelude::*;
 
 /// By class, in turn. They stand out on most photos and from each other.
 const COLOURS: [[u8; 3]; 6] =
     [[235, 30, 30], [30, 200, 90], [40, 120, 255], [255, 200, 0], [220, 60, 220], [0, 210, 220]];
 const IGNORED: [u8; 3] = [160; 3];
-/// It keeps a copy from taking its original's name.
-const SUFFIX: &str = "boxes.png";
 
 /// Pictures on their way into a folder, where each gets a name of its own.
 pub struct Drawings<'a> {
@@ -43,8 +42,8 @@ impl<'a> Drawings<'a> {
         boxes: impl Iterator<Item = (Rect, Option<usize>)>,
     ) {
         let stem = Path::new(path).file_stem().unwrap_or_default().to_string_lossy();
-        let mut names = std::iter::once(format!("{stem}.{SUFFIX}"))
-            .chain((2..).map(|number| format!("{stem}-{number}.{SUFFIX}")));
+        let mut names = std::iter::once(format!("{stem}{DRAWING}"))
+            .chain((2..).map(|number| format!("{stem}-{number}{DRAWING}")));
         let name = names.find(|name| self.names.insert(name.to_lowercase())).expect("numbers do not run out");
         let boxes =
             boxes.map(|(rect, class)| (rect, class.map_or(IGNORED, |class| COLOURS[class % COLOURS.len()])));
@@ -53,7 +52,8 @@ impl<'a> Drawings<'a> {
 
     pub fn write(self) -> Result<()> {
         self.drawings.par_iter().try_for_each(|Drawing { source, path, boxes, target }| {
-            let picture = source.read(path).and_then(|bytes| decode(&bytes)).at(source.locate(path))?;
+            let picture =
+                source.read(path).and_then(|bytes| decode_to_show(&bytes)).at(source.locate(path))?;
             write_atomically(target, &encode_png(&outline(&picture, boxes)))
         })
     }

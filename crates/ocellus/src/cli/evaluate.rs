@@ -1,14 +1,16 @@
 //! `ocellus evaluate`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 use ocellus::core::SettingError;
+use ocellus::data::TestSettings;
 use ocellus::{ModelFile, Result, Sought};
-use ocellus_pipeline::Evaluation;
+use ocellus_pipeline::{Evaluation, Job};
 use ocellus_recipes::run_name;
 
 use crate::detect::Sizes;
+use crate::flags::Group;
 use crate::pipeline::Places;
 use crate::print::Format;
 
@@ -25,6 +27,8 @@ pub struct Evaluate {
     #[arg(long, value_name = "X", default_value_t = 0.5, value_parser = overlap)]
     iou: f64,
     #[command(flatten)]
+    related: Group,
+    #[command(flatten)]
     sizes: Sizes,
     #[command(flatten)]
     places: Places,
@@ -34,13 +38,32 @@ pub struct Evaluate {
 
 impl Evaluate {
     pub fn execute(self) -> Result<()> {
-        let Self { model, data, skip_unreadable, iou, sizes, places: Places { out, store, .. }, format } =
-            self;
+        let Self {
+            model,
+            data,
+            skip_unreadable,
+            iou,
+            related: Group { group },
+            sizes,
+            places: Places { out, store, .. },
+            format,
+        } = self;
         let file: ModelFile = ocellus::artifact::read(&model)?;
         let name = run_name(&model);
-        let out = out.unwrap_or_else(|| Path::new("runs").join(format!("{name}-on-{}", run_name(&data))));
+        let out = out.map_or_else(
+            || Job::new(&format!("{name}-on-{}", run_name(&data)), &[&model, &data]).claim(),
+            Ok,
+        )?;
         let sought = sizes.sought(Sought::ALL.threshold);
-        let evaluation = Evaluation { name, data, skip_unreadable, sought, iou, out, store };
+        let evaluation = Evaluation {
+            name,
+            data,
+            settings: TestSettings { group, skip_unreadable },
+            sought,
+            iou,
+            out,
+            store,
+        };
         let registry = ocellus_external::register(ocellus::registry(), None);
         format.print_results(&evaluation.run(&file, &registry)?, &evaluation.out, "")
     }

@@ -4,6 +4,7 @@ mod check;
 mod detect;
 mod draw;
 mod evaluate;
+mod flags;
 mod inspect;
 mod pictures;
 mod pipeline;

@@ -14,7 +14,7 @@ use crate::print::{self, Format};
 /// Where a run keeps things, and how much it may hold.
 #[derive(Args)]
 pub struct Places {
-    /// Write the report, the results and the models here [default: runs/NAME]
+    /// Write the report, the results and the models here [default: runs/NAME, or runs/NAME-2 if another job has that]
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
     /// Keep intermediate results here, for later runs to reuse

@@ -34,7 +34,7 @@ pub struct Labelling {
     /// Add every class's probability
     #[arg(long, visible_alias = "all-scores")]
     probabilities: bool,
-    /// Give the label "unsure" where the score is below this probability
+    /// Give the label "unsure" where the score is below this probability; a model's threshold counts as 0.5
     #[arg(long, value_name = "P", default_value_t = 0.0, value_parser = probability)]
     min_score: f64,
     /// Also copy each picture into DIR/LABEL; nothing is overwritten
@@ -65,7 +65,7 @@ impl Labelling {
         let mut rows = Vec::new();
         for ((source, path), outcome) in inputs.into_iter().zip(outcomes) {
             let Some(mut prediction) = pictures.report(outcome.at(source.locate(path))) else { continue };
-            if prediction.score < self.min_score {
+            if classifier.decision.certainty(&prediction) < self.min_score {
                 prediction.label = UNSURE.into();
             }
             pictures.report(

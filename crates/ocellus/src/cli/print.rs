@@ -34,6 +34,10 @@ impl Format {
 
     /// A run's summary, where its report is, and `closing` lines.
     pub fn print_results(self, results: &Results, out: &Path, closing: &str) -> Result<()> {
+        if self.format == Style::Json {
+            ocellus_report::advice(results).iter().for_each(|line| tracing::warn!("{line}"));
+            tracing::info!("Report: {}", out.join("report.html").display());
+        }
         let (summary, report) = (ocellus_report::summary(results), out.join("report.html"));
         self.print(results, &format!("{}\n\nReport: {}\n{closing}", summary.trim_end(), report.display()))
     }

@@ -1,13 +1,14 @@
 //! `ocellus train`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use ocellus::{Advice, DEFAULT_NETWORK, Data, Effort, Goal, Grouping, Options, Result, TrainOptions};
-use ocellus_recipes::run_name;
-use serde::de::DeserializeOwned;
 
+use ocellus::{Advice, DEFAULT_NETWORK, Data, Effort, Goal, Options, Result, TrainOptions};
+use ocellus_pipeline::Job;
+use ocellus_recipes::run_name;
+
+use crate::flags::{Group, one_of};
 use crate::pipeline::Places;
 use crate::print::Format;
 
@@ -17,7 +18,7 @@ pub struct Train {
     #[arg(value_name = "DIR", required_unless_present = "objects")]
     data: Option<PathBuf>,
     /// How much time to spend on accuracy
-    #[arg(long, default_value = "normal", value_parser = one_of::<Effort>(["quick", "normal", "thorough"]))]
+    #[arg(long, default_value = "normal", value_parser = one_of::<Effort>(&["quick", "normal", "thorough"]))]
     effort: Effort,
     /// Describe the pictures with a pretrained network, which is downloaded once; NETWORK is a name on
     /// Hugging Face or a folder
@@ -26,9 +27,8 @@ pub struct Train {
     /// With two classes, the one that counts as positive [default: the rarer]
     #[arg(long, value_name = "CLASS")]
     positive: Option<String>,
-    /// What the folds keep together; `folder` suits bursts, or a subfolder per subject
-    #[arg(long, default_value = "duplicates", value_parser = one_of::<Grouping>(["duplicates", "folder", "none"]))]
-    group: Grouping,
+    #[command(flatten)]
+    related: Group,
     /// Choose the positive class by a threshold that meets a goal: f1, fpr=0.01 or recall=0.95
     #[arg(long, value_name = "GOAL")]
     threshold: Option<Goal>,
@@ -49,7 +49,7 @@ pub struct Train {
 #[derive(Args)]
 #[command(next_help_heading = "Detectors")]
 #[command(group = clap::ArgGroup::new("objects").args(["boxes", "crops"]))]
-#[group(conflicts_with_all = ["data", "pretrained", "positive", "group", "threshold"])]
+#[group(conflicts_with_all = ["data", "pretrained", "positive", "threshold"])]
 struct Objects {
     /// Train a detector on pictures with boxes: a CSV, VOC, COCO, YOLO, imglab or OpenCV file, or a folder or
     /// zip with some
@@ -68,13 +68,22 @@ struct Objects {
 
 impl Train {
     pub fn execute(self) -> Result<()> {
-        let Self { effort, pretrained, positive, group, threshold, skip_unreadable, seed, .. } = self;
+        let Self {
+            effort,
+            pretrained,
+            positive,
+            related: Group { group },
+            threshold,
+            skip_unreadable,
+            seed,
+            ..
+        } = self;
         let Objects { boxes, crops, backgrounds, label } = self.objects;
         let command = if self.data.is_some() { "predict" } else { "detect" };
         let objects = boxes.map(Data::Boxes).or(crops.map(|crops| Data::Crops(crops, label)));
         let data = self.data.map(Data::Classes).or(objects).expect("the usage requires one");
         let Options { out, store, memory, .. } = self.places.options();
-        let folder = out.unwrap_or_else(|| Path::new("runs").join(run_name(data.path())));
+        let folder = out.map_or_else(|| Job::new(&run_name(data.path()), &[data.path()]).claim(), Ok)?;
         let (seed, out, store) = (seed.into(), Some(folder.clone()), Some(store));
         let choices =
             TrainOptions { seed, effort, positive, group, threshold, pretrained, ..Default::default() };
@@ -87,12 +96,4 @@ impl Train {
         let closing = format!("Model: {model}\nTry it: ocellus {command} {quoted} PICTURES\n{hint}");
         self.format.print_results(&trained.results, &folder, &closing)
     }
-}
-
-/// Reads a flag's value as the pipeline file would read the same word.
-fn one_of<T>(words: [&'static str; 3]) -> impl TypedValueParser<Value = T>
-where
-    T: DeserializeOwned + Clone + Send + Sync + 'static,
-{
-    PossibleValuesParser::new(words).try_map(|word| serde_json::from_value(word.into()))
 }

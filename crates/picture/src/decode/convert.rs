@@ -2,11 +2,25 @@
 
 use image::codecs::png::PngEncoder;
 use image::{DynamicImage, ExtendedColorType, GrayImage, ImageEncoder, RgbImage};
-use ocellus_core::{Picture, Pixels, Shape};
+use ocellus_core::{Picture, Pixels, Result, Shape};
+
+use super::deep::Deep;
 
 /// The picture in eight bits and over white. Deeper values are scaled, not clipped.
 pub fn from_image(image: &DynamicImage) -> Picture {
     into_picture(image.clone())
+}
+
+pub fn from_image_within(image: &DynamicImage, range: Option<[f64; 2]>) -> Result<Picture> {
+    Deep::of(image).map_or_else(|| Ok(from_image(image)), |deep| deep.into_image(range).map(into_picture))
+}
+
+/// A file with all of the picture's values, if they have 16 bits.
+pub fn sixteen_bit_png(image: &DynamicImage) -> Option<Vec<u8>> {
+    let (mut png, _) = (Vec::new(), image.as_flat_samples_u16()?);
+    let encoder = PngEncoder::new(&mut png);
+    encoder.write_image(image.as_bytes(), image.width(), image.height(), image.color().into()).ok()?;
+    Some(png)
 }
 
 pub fn encode_png(picture: &Picture) -> Vec<u8> {

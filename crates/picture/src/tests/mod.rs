@@ -1,2 +1,3 @@
 mod augment;
+mod deep;
 mod pictures;

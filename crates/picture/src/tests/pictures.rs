@@ -64,7 +64,8 @@ fn reduced_decoding_follows_the_plain_path_in_every_orientation() {
 #[test]
 fn a_jpeg_at_a_reduced_scale_gives_the_means_of_blocks() {
     for (name, block) in itertools::iproduct!(["restarts.jpg", "dense.jpg", "gray.jpg"], [4, 8]) {
-        let reduced = prepare(decode_reduced(&fixture(name), |_| block as f64).unwrap().picture, &[Gray]);
+        let reduced =
+            prepare(decode_reduced(&fixture(name), None, |_| block as f64).unwrap().picture, &[Gray]);
         assert_eq!(reduced.shape, Shape::gray(75_usize.div_ceil(block), 52_usize.div_ceil(block)));
         let [width, height] = [75 / block, 52 / block];
         let plain = prepare(pillow(name), &[Gray]);
@@ -87,7 +88,7 @@ fn a_picture_that_is_cut_short_is_refused_at_every_scale() {
         .chain(["restarts.jpg", "progressive.jpg"].map(fixture));
     for (bytes, slack, end) in itertools::iproduct!(files, [1.0, 2.0, 4.0, 8.0], [&b""[..], b"\xff\xd9"]) {
         let cut = [&bytes[..bytes.len() * 3 / 4], end].concat();
-        let cause = decode_reduced(&cut, |_| slack).err().map(|error| error.cause);
+        let cause = decode_reduced(&cut, None, |_| slack).err().map(|error| error.cause);
         assert!(cause.is_some_and(|cause| cause.contains("cut short")), "{:?} {slack} {end:?}", &bytes[..4]);
     }
 }
@@ -141,7 +142,7 @@ proptest! {
     fn damage_never_makes_a_reduced_jpeg_panic(damage in prop::collection::vec((0..1000_usize, any::<u8>()), 1..4)) {
         let mut bytes = fixture("restarts.jpg");
         damage.into_iter().for_each(|(position, byte)| bytes[position] = byte);
-        if let Ok(decoded) = decode_reduced(&bytes, |_| 8.0) {
+        if let Ok(decoded) = decode_reduced(&bytes, None, |_| 8.0) {
             prop_assert_eq!(decoded.picture.bytes().len(), decoded.picture.shape.values());
         }
     }

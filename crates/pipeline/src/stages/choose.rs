@@ -28,7 +28,11 @@ pub fn choose(run: &Run) -> Result<Choice> {
         let dataset = &run.experiment().dataset;
         let refit = || {
             let everything = dataset.train.iter().merge_by(&dataset.test, |a, b| a.path <= b.path).collect();
-            Classification { learner: run.learner(&name).on(everything), search: search(run, &name)? }.fit()
+            let (learner, mut search) = (run.learner(&name).on(everything), search(run, &name)?);
+            if search.threshold.is_some() {
+                search = learner.recalibrated(search, false)?;
+            }
+            Classification { learner, search }.fit()
         };
         let refitted =
             (!dataset.test_given && !dataset.test.is_empty()).then(refit).transpose()?.map(|it| it.file);

@@ -44,13 +44,19 @@ impl<'a> Run<'a> {
 }
 
 fn classifiers(graph: &mut Graph, pipeline: &Pipeline, dataset: &Dataset) {
-    let training = Digest::of_value(&(digest_of(&dataset.train), &dataset.classes)).to_string();
-    let test =
-        Digest::of_value(&(digest_of(&dataset.test), &dataset.test_seen, dataset.test_given)).to_string();
+    let training =
+        Digest::of_value(&(digest_of(&dataset.train), &dataset.classes, dataset.range)).to_string();
+    let test = Digest::of_value(&(
+        digest_of(&dataset.test),
+        &dataset.test_seen,
+        dataset.test_given,
+        dataset.has_few_groups,
+    ))
+    .to_string();
     let source =
         pipeline.file.data.as_ref().and_then(|data| data.source.file_name()).map(|n| n.to_string_lossy());
     let settings = json!({
-        TRAINING_PICTURES: training, TEST_PICTURES: test,
+        TRAINING_PICTURES: training, TEST_PICTURES: Digest::of_value(&(&test, &dataset.groups)).to_string(),
         "source": source, "positive": dataset.positive, "skipped": dataset.skipped,
     });
     graph.add::<Dataset>(StageId::Data, [], settings);
@@ -94,7 +100,7 @@ fn detector(graph: &mut Graph, name: &str, plan: &DetectorPlan, data: &Detection
     });
     graph.add::<Fitted>(fit.clone(), [], settings);
     if let Some(set) = data.test_set() {
-        let test = Digest::of_value(&(set.test_samples(), &set.dataset.classes, &set.dataset.skipped));
+        let test = Digest::of_value(&set.dataset);
         let settings = json!({ TEST_PICTURES: test.to_string() });
         graph.add::<Assessment>(StageId::Evaluate(name.into()), [fit], settings);
     }

@@ -1,7 +1,8 @@
 //! `report`: collects every result, and renders it.
 
 use ocellus_core::Result;
-use ocellus_core::results::{self, Figures, Results};
+use ocellus_core::results::{self, Figures, Results, SuspectLabel};
+use ocellus_dataset::to_csv;
 use ocellus_picture::byte_steps;
 use ocellus_train::{Experiment, summarize};
 use serde::{Deserialize, Serialize};
@@ -30,12 +31,29 @@ impl Report {
         let results = Results { format: results::FORMAT, ..results };
         let mut files = ocellus_report::render(&results, figures)?;
         files.push((RESULTS_FILE.to_owned(), to_json(&results)));
+        files
+            .extend(suspects(&results, figures).map(|table| ("suspects.csv".to_owned(), table.into_bytes())));
         Ok(Self { results, files: files.into_iter().map(|(path, bytes)| (path, bytes.into())).collect() })
     }
 
     pub fn add_to(&self, output: &mut Output) -> Result<()> {
         self.files.iter().try_for_each(|(path, bytes)| output.add(path, bytes))
     }
+}
+
+/// Those of the chosen classifier, or else of the one that cross-validation likes best.
+fn suspects(results: &Results, figures: &Figures) -> Option<String> {
+    let score = |name: &&String| results.models[*name].best.cv_score.unwrap_or(f64::MIN);
+    let name = results.chosen.as_ref().or(results
+        .models
+        .keys()
+        .rev()
+        .max_by(|a, b| score(a).total_cmp(&score(b))))?;
+    let row = |it: &SuspectLabel| {
+        [it.path.clone(), it.label.clone(), it.suggested.clone(), format!("{:.6}", it.score)]
+    };
+    let header = ["path", "label", "suggested", "score"].map(String::from);
+    Some(to_csv(std::iter::once(header).chain(figures.models[name].suspects.iter().map(row))))
 }
 
 pub fn report(run: &Run) -> Result<Report> {

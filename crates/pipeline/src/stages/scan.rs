@@ -2,7 +2,7 @@
 
 use ocellus_core::{Digest, Error, Result, ScanFigure, ScanResults};
 use ocellus_detect::Scan;
-use ocellus_picture::decode;
+use ocellus_picture::{load, with_range};
 use serde::{Deserialize, Serialize};
 
 use super::task::classifier;
@@ -30,7 +30,7 @@ pub fn scan(run: &Run, name: &str) -> Result<Scanned> {
         for path in inputs.images.pictures() {
             let place = |error: Error| error.at(inputs.images.locate(path));
             let bytes = inputs.images.read(path)?;
-            let picture = decode(&bytes).map_err(place)?;
+            let picture = load(&bytes, &with_range(&[], classifier.range())).map_err(place)?;
             let scan = Scan::new(&classifier, &picture, settings.step).map_err(place)?;
             let (detections, truth) = (scan.detections(), inputs.truth_of(Digest::of(&bytes)));
             results.windows += scan.windows();

@@ -1,18 +1,19 @@
 //! Frees what no kept run needs.
 
 use std::collections::HashSet;
-use std::fs;
+use std::fs::{self, File};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use ocellus_artifact::{INDEX_SUFFIX, TEMPORARY};
+use ocellus_artifact::{INDEX_SUFFIX, MAGIC, TEMPORARY};
 use ocellus_core::{At, Digest, FileError, Result};
 use serde::Serialize;
 use walkdir::{DirEntry, WalkDir};
 
 use super::journal::{self, Found};
 
-/// A temporary file that is younger may still be being written.
+/// While a run is going on, a temporary file that is younger may still be being written.
 const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
 
 #[derive(Debug, Default, Serialize)]
@@ -26,10 +27,14 @@ pub struct Freed {
 
 /// Deletes the entries that no run used whose output folder still exists, and nothing but entries.
 pub fn collect_garbage(root: &Path, dry_run: bool) -> Result<Freed> {
-    root.join(journal::FOLDER).is_dir().ok_or_else(|| FileError::NotAStore { path: root.into() })?;
+    let mark = File::open(root.join(journal::MARK));
+    (mark.is_ok() || Found::all(root).next().is_some())
+        .ok_or_else(|| FileError::NotAStore { path: root.into() })?;
     // A run notes an entry before it writes it. So whatever is listed first is in the journals read after.
-    let files: Vec<_> =
-        WalkDir::new(root).min_depth(2).max_depth(3).into_iter().flatten().filter(is_ours).collect();
+    let mut files: Vec<_> = WalkDir::new(root).max_depth(3).into_iter().flatten().filter(is_ours).collect();
+    // If no run is going on, the temporary files that were there before belong to none.
+    let is_idle = mark.is_ok_and(|mark| mark.try_lock().is_ok());
+    files.retain(|file| is_idle || !is_temporary(file) || is_old(file));
     let (kept, gone): (Vec<_>, Vec<_>) = Found::all(root).partition(|journal| journal.out.exists());
     let needed: HashSet<_> =
         kept.iter().flat_map(|journal| &journal.entries).map(|name| root.join(name)).collect();
@@ -55,13 +60,24 @@ pub fn collect_garbage(root: &Path, dry_run: bool) -> Result<Freed> {
     Ok(freed)
 }
 
-/// An entry or an abandoned temporary file, in a folder that a store would have.
+/// An entry, by its name and its first bytes, or a temporary file.
 fn is_ours(file: &DirEntry) -> bool {
-    let name = file.file_name().to_string_lossy();
+    let is_named =
+        Digest::from_hex(file.file_name().to_string_lossy().trim_end_matches(INDEX_SUFFIX)).is_some();
+    let mut start = [0; MAGIC.len()];
+    let mut is_enveloped = || {
+        File::open(file.path()).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == *MAGIC
+    };
+    file.file_type().is_file() && (is_temporary(file) || is_named && is_enveloped())
+}
+
+fn is_temporary(file: &DirEntry) -> bool {
+    file.file_name().to_string_lossy().starts_with(TEMPORARY)
+}
+
+fn is_old(file: &DirEntry) -> bool {
     let age = || file.metadata().ok()?.modified().ok()?.elapsed().ok();
-    let abandoned = name.starts_with(TEMPORARY) && age().is_some_and(|age| age > ABANDONED_AFTER);
-    let is_entry = Digest::from_hex(name.trim_end_matches(INDEX_SUFFIX)).is_some();
-    file.file_type().is_file() && (is_entry || abandoned)
+    age().is_some_and(|age| age > ABANDONED_AFTER)
 }
 
 #[cfg(test)]

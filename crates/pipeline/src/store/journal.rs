@@ -12,6 +12,8 @@ use std::time::SystemTime;
 use ocellus_core::{At, Result};
 
 pub const FOLDER: &str = "journals";
+/// The file that tells a store from any other folder. Each run holds a shared lock on it.
+pub const MARK: &str = ".ocellus-store";
 
 #[derive(Default)]
 pub struct Journal {
@@ -19,6 +21,7 @@ pub struct Journal {
     pub used: Vec<String>,
     written: HashSet<String>,
     file: Option<File>,
+    _lock: Option<File>,
     /// The journals of runs into the same folder that began before this one.
     earlier: Vec<PathBuf>,
 }
@@ -36,11 +39,15 @@ impl Journal {
         let attempt = || {
             let out = fs::canonicalize(out)?;
             let earlier = Found::all(root).filter(|found| found.out == out).map(|found| found.path).collect();
+            fs::create_dir_all(root)?;
+            let lock = File::options().read(true).append(true).create(true).open(root.join(MARK))?;
+            // Where a file system has no locks, `gc` cannot take one either.
+            drop(lock.lock_shared());
             fs::create_dir_all(root.join(FOLDER))?;
             let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
             let mut file = File::create(root.join(FOLDER).join(format!("{now}-{}.log", std::process::id())))?;
             writeln!(file, "{}", out.display())?;
-            std::io::Result::Ok(Self { file: Some(file), earlier, ..Self::default() })
+            std::io::Result::Ok(Self { file: Some(file), _lock: Some(lock), earlier, ..Self::default() })
         };
         attempt().at(format!("cannot write to the store {}", root.display()))
     }
@@ -62,10 +69,16 @@ impl Journal {
 impl Found {
     pub fn all(root: &Path) -> impl Iterator<Item = Self> {
         fs::read_dir(root.join(FOLDER)).into_iter().flatten().flatten().filter_map(|entry| {
-            let path = Some(entry.path()).filter(|path| path.extension().is_some_and(|end| end == "log"))?;
+            let (name, path) = (entry.file_name().into_string().ok()?, entry.path());
+            let (time, process) = name.strip_suffix(".log")?.split_once('-')?;
+            time.parse::<u128>()
+                .ok()
+                .filter(|&time| time > u32::MAX.into())
+                .zip(process.parse::<u32>().ok())?;
             let text = fs::read_to_string(&path).ok()?;
             let mut lines = text.lines();
-            Some(Self { path, out: lines.next()?.into(), entries: lines.map(str::to_owned).collect() })
+            let out = lines.next().map(PathBuf::from).filter(|out| out.is_absolute())?;
+            Some(Self { path, out, entries: lines.map(str::to_owned).collect() })
         })
     }
 }

@@ -90,7 +90,7 @@ impl Comparison {
             Some((model.test.as_ref()?, if model.nested { &data.digest } else { &data.test_digest }))
         };
         let ((first, first_pictures), (second, second_pictures)) = (side(0)?, side(1)?);
-        let test = PairedTest::new(&first.correct, &second.correct);
+        let test = PairedTest::new(&first.correct, &second.correct, first.groups.or(second.groups));
         let (accuracy, significant) = ([first.accuracy, second.accuracy], test.p_value < SIGNIFICANCE);
         let models = names.map(String::clone);
         (first_pictures == second_pictures).then_some(Self { models, accuracy, test, significant })

@@ -8,7 +8,7 @@ use ocellus_annotations::{BoxSet, holds_boxes};
 use ocellus_artifact::ModelFile;
 use ocellus_classifier::Classifier;
 use ocellus_core::{At, Figures, Registry, Result, Results};
-use ocellus_dataset::Source;
+use ocellus_dataset::{Source, TestSettings};
 use ocellus_detect::Sought;
 use ocellus_train::{Context, default_budget, evaluate_classifier, evaluate_detector};
 
@@ -22,7 +22,7 @@ pub struct Evaluation {
     /// The model's name in the results.
     pub name: String,
     pub data: PathBuf,
-    pub skip_unreadable: bool,
+    pub settings: TestSettings,
     /// These two apply to boxes.
     pub sought: Sought,
     pub iou: f64,
@@ -39,11 +39,11 @@ impl Evaluation {
         let (mut results, mut figures) =
             (Results { name: self.name.clone(), ..Results::default() }, Figures::default());
         let assessment = if file.root.name != Classifier::PART || holds_boxes(&self.data) {
-            let set = BoxSet::open(&self.data, &store)?.warned();
+            let set = BoxSet::open(&self.data, self.settings.group, &store)?.warned();
             evaluate_detector(file, &set, self.sought, self.iou, context)?
         } else {
             let (assessment, data, samples) =
-                evaluate_classifier(file, &Source::open(&self.data)?, self.skip_unreadable, context)?;
+                evaluate_classifier(file, &Source::open(&self.data)?, self.settings, context)?;
             (results.data, figures.samples) = (Some(data), samples);
             assessment
         };

@@ -1,4 +1,4 @@
-//! The size, shape and colour that every picture is brought to.
+//! The size, shape and colour that every picture is brought to. Nothing is cut off.
 
 use ocellus_core::Prepare;
 
@@ -14,8 +14,8 @@ const CELLS_ALONG_SIDE: f64 = 8.0;
 /// Whatever the aspect ratio, each side keeps room for the coarsest patches.
 const LEAST_CELLS: usize = 4;
 const MOST_ELONGATION: f64 = 16.0;
-/// Photos whose typical aspect ratio is beyond this would lose too much to a square crop.
-const MOST_CROPPED_ELONGATION: f64 = 1.8;
+/// Photos of mixed shapes meet in a square, unless their typical aspect ratio is beyond this.
+const MOST_SQUARED_ELONGATION: f64 = 1.8;
 
 pub struct Framing {
     pub width: usize,
@@ -24,7 +24,6 @@ pub struct Framing {
     pub cell: usize,
     pub in_colour: bool,
     pub is_patch: bool,
-    crops: bool,
 }
 
 impl Framing {
@@ -33,23 +32,23 @@ impl Framing {
         let [_, native, _] = spread(sizes().map(|(width, height)| (width * height).sqrt()));
         let [narrow, typical, wide] = spread(sizes().map(|(width, height)| width / height));
         let is_patch = native <= LARGEST_PATCH_SIDE;
-        // Squeezing photos of mixed shapes into one would stretch each one's texture differently.
-        let crops =
-            !is_patch && wide > 1.25 * narrow && typical.max(typical.recip()) < MOST_CROPPED_ELONGATION;
-        let aspect = if crops { 1.0 } else { typical.clamp(MOST_ELONGATION.recip(), MOST_ELONGATION) };
+        let is_square = !is_patch
+            && wide > 1.25 * narrow
+            && (narrow < 1.0 && wide > 1.0 || typical.max(typical.recip()) < MOST_SQUARED_ELONGATION);
+        let aspect = if is_square { 1.0 } else { typical.clamp(MOST_ELONGATION.recip(), MOST_ELONGATION) };
         let side = native.clamp(LEAST_SIDE, effort.pick([96.0, 160.0, 224.0]));
         let short = side / aspect.max(aspect.recip()).sqrt();
         let half_cell = (side / CELLS_ALONG_SIDE).min(short / LEAST_CELLS as f64) / 2.0;
         let cell = LEAST_CELL.max(2 * half_cell.round() as usize);
         let whole_cells = |length: f64| cell * LEAST_CELLS.max((length / cell as f64).round() as usize);
         let (width, height) = (whole_cells(side * aspect.sqrt()), whole_cells(side / aspect.sqrt()));
-        Self { width, height, cell, in_colour: overview.in_colour, is_patch, crops }
+        Self { width, height, cell, in_colour: overview.in_colour, is_patch }
     }
 
     pub fn prepare(&self) -> Vec<Prepare> {
         let colour = if self.in_colour { Prepare::Rgb } else { Prepare::Gray };
         let size = Prepare::Resize([self.width as u32, self.height as u32]);
-        [Some(colour), self.crops.then_some(Prepare::CenterCrop), Some(size)].into_iter().flatten().collect()
+        vec![colour, size]
     }
 }
 

@@ -40,18 +40,23 @@ pub fn svm(
     }
 }
 
-/// Small shifts and zooms are always among the changes, since new pictures are seldom framed as well as the
+/// Small shifts are always among the changes, since new pictures are seldom framed as well as the
 /// old, which cross-validation cannot see. It can see whether a mirror, a turn or other light changes the class.
 fn augmentations(framing: &Framing, budget: &Budget) -> Vec<Augmentation> {
     let (copies, none) = (budget.copies, Augmentation::default());
     let mirrored = match framing.is_patch {
         true => Augmentation { copies, mirror: true, shift: 0.1, scale: 0.2, rotate: 15.0, ..none },
         false if copies == 1 => return vec![Augmentation { copies, mirror: true, ..none }, none],
-        false => Augmentation { copies, mirror: true, crop: 0.3, ..none },
+        // A crop would cut off a subject at the edge.
+        false => Augmentation { copies, mirror: true, shift: 0.03, ..none },
     };
     let may_turn = copies >= LEAST_COPIES_FOR_TURNING && budget.search_samples.is_none();
     let retaken = framing.is_patch.then_some(Augmentation { retake: true, ..mirrored });
-    let turned = may_turn.then_some(Augmentation { rotate: 180.0, ..mirrored });
+    let turned = may_turn.then_some(Augmentation {
+        rotate: 180.0,
+        crop: if framing.is_patch { 0.0 } else { 0.3 },
+        ..mirrored
+    });
     let unmirrored = Augmentation { mirror: false, ..mirrored };
     retaken.into_iter().chain([mirrored, unmirrored]).chain(turned).collect()
 }

@@ -6,7 +6,7 @@ use std::fmt;
 use itertools::Itertools;
 use ocellus_core::{Prepare, Shape};
 use ocellus_dataset::{Entry, Grouping, Layout, Source, Split};
-use ocellus_picture::{load, peek};
+use ocellus_picture::{common_range, extent, load, peek, with_range};
 
 const LOOKS: usize = 100;
 /// JPEG leaves up to this much colour in a grey picture.
@@ -69,6 +69,9 @@ impl Count {
 fn shows_colour(bytes: &[u8]) -> bool {
     let is_coloured =
         |&[red, green, blue]: &[u8; 3]| red.abs_diff(green).max(blue.abs_diff(green)) > GREY_TOLERANCE;
-    load(bytes, &[Prepare::Rgb, Prepare::Resize([64, 64])])
-        .is_ok_and(|picture| picture.bytes().as_chunks().0.iter().any(is_coloured))
+    load(
+        bytes,
+        &with_range(&[Prepare::Rgb, Prepare::Resize([64, 64])], common_range(extent(bytes).as_slice())),
+    )
+    .is_ok_and(|picture| picture.bytes().as_chunks().0.iter().any(is_coloured))
 }

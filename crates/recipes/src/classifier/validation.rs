@@ -1,7 +1,7 @@
 //! How the pictures are split and the candidates scored, given how many there are of each class.
 
 use itertools::Itertools;
-use ocellus_core::{DataError, Result};
+use ocellus_core::{DataError, IMBALANCE, Result};
 
 use super::overview::Overview;
 
@@ -10,8 +10,6 @@ pub const FOLDS: usize = 5;
 const LEAST_FOR_HOLDING_OUT: usize = 250;
 /// A class must keep two groups for the folds once it has given one to the test.
 const LEAST_GROUPS_FOR_HOLDING_OUT: usize = 3;
-/// From this ratio between the largest class and the smallest, plain accuracy would hide the small one.
-const IMBALANCE: usize = 3;
 
 pub struct Validation {
     /// About how many pictures are left to learn from.

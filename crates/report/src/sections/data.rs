@@ -1,12 +1,12 @@
 //! The pictures: how many, what they look like, and which were left out.
 
 use itertools::Itertools;
-use ocellus_core::results::{DataSummary, Gallery};
+use ocellus_core::{DataSummary, Gallery, GroupSummary};
 
 use super::gallery;
 use crate::document::{Block, Figure, Section, Table};
 use crate::draw::{Cell, Montage};
-use crate::text::{count, counted};
+use crate::text::{count, counted, number};
 
 /// Beyond this many classes, one montage shows a picture of each.
 const MOST_GALLERIES: usize = 12;
@@ -14,7 +14,18 @@ const MOST_GALLERIES: usize = 12;
 pub fn section(data: &DataSummary, samples: &[Gallery]) -> Section {
     Section::new("Data")
         .with([Block::Text(origin(data)), class_counts(data), Block::figures(sample_figures(samples))])
+        .with_part("Related pictures", groups(&data.groups))
         .with_part("Skipped files", [skipped(data)])
+}
+
+/// What splits keep together, and why.
+pub fn groups(summary: &GroupSummary) -> Vec<Block> {
+    let whole = (!summary.reasons.is_empty()).then(|| format!("{summary} Splits keep each group together."));
+    whole
+        .into_iter()
+        .chain(summary.reasons.iter().map(|reason| format!("{reason}.")))
+        .map(Block::Text)
+        .collect()
 }
 
 pub fn in_one_line(data: &DataSummary) -> String {
@@ -42,7 +53,14 @@ fn origin(data: &DataSummary) -> String {
     let fingerprints = splits.into_iter().filter(|split| split.1 > 0);
     let fingerprints =
         fingerprints.map(|(name, _, hash)| format!("The {name} pictures' hash starts with {hash:.12}."));
-    split.into_iter().chain(positive).chain(fingerprints).join(" ")
+    let range = data.range.map(|[black, white]| {
+        format!(
+            "Values of more than eight bits run from {} for black to {} for white.",
+            number(black),
+            number(white)
+        )
+    });
+    split.into_iter().chain(positive).chain(range).chain(fingerprints).join(" ")
 }
 
 fn class_counts(data: &DataSummary) -> Block {
@@ -73,7 +91,9 @@ fn skipped(data: &DataSummary) -> Block {
 }
 
 pub fn skipped_warning(data: &DataSummary) -> Option<String> {
-    let files = counted(data.skipped.len(), "file");
-    (!data.skipped.is_empty())
-        .then(|| format!("{files} could not be read. What was skipped is listed under Data."))
+    let (files, first) = (counted(data.skipped.len(), "file"), data.skipped.first()?);
+    Some(format!(
+        "Left out: {files}, such as {} ({}). The report lists them under Data.",
+        first.path, first.cause
+    ))
 }

@@ -3,13 +3,14 @@
 use itertools::Itertools;
 use ocellus_core::results::{DetectionMetrics, DetectorResults, Gallery, Results};
 
-use super::gallery;
+use super::test::between;
+use super::{data, gallery};
 use crate::document::{Block, Figure, Headline, Section, Table};
 use crate::draw::{Axis, Chart, Ink, Mark, Series};
 use crate::text::{count, counted, decimal, number, percent};
 
-const HELD_OUT: &str = "These pictures were set aside from the training data, and the threshold was chosen on \
-    them. Pictures from another source may be harder.";
+const HELD_OUT: &str = "These pictures were set aside from the training data, and each was judged by a threshold \
+    that was chosen on the others. Pictures from another source may be harder.";
 
 pub fn section(name: &str, detector: &DetectorResults, galleries: &[Gallery]) -> Section {
     let mut section = Section::new(format!("Detector {name}"));
@@ -17,7 +18,7 @@ pub fn section(name: &str, detector: &DetectorResults, galleries: &[Gallery]) ->
     section = match measured(detector).next() {
         Some((kind, metrics)) => section
             .with([headlines(metrics), advice, Block::Text(description(kind, metrics))])
-            .with(detector.test.is_none().then(|| Block::Text(HELD_OUT.into())))
+            .with((kind == "held-out").then(|| Block::Text(HELD_OUT.into())))
             .with([
                 Block::figures([precision_curve(metrics), false_alarm_curve(metrics)]),
                 by_label(metrics),
@@ -25,7 +26,10 @@ pub fn section(name: &str, detector: &DetectorResults, galleries: &[Gallery]) ->
         None => section.with([advice]),
     };
     let galleries = galleries.iter().map(|shown| Block::figures([gallery::figure(shown)]));
-    section.with_part("At the default threshold", galleries).with_part("Training", [training(detector)])
+    section
+        .with_part("At the default threshold", galleries)
+        .with_part("Related pictures", data::groups(&detector.groups))
+        .with_part("Training", [training(detector)])
 }
 
 pub fn table(results: &Results) -> Table {
@@ -36,6 +40,9 @@ pub fn table(results: &Results) -> Table {
         .text("Pictures", |(_, kind, it)| format!("{} {kind}", count(it.pictures)))
         .number("IoU", |(.., it)| number(it.iou))
         .number("Average precision", |(.., it)| decimal(it.average_precision))
+        .number("95% interval", |(.., it)| {
+            it.intervals.get("average_precision").map(|ends| between(ends, decimal))
+        })
         .number("Found", |(.., it)| found(it))
         .number("False alarms", |(.., it)| count(it.false_alarms))
         .table()
@@ -43,9 +50,16 @@ pub fn table(results: &Results) -> Table {
 
 /// The figures that there are, the most telling first.
 fn measured(detector: &DetectorResults) -> impl Iterator<Item = (&'static str, &DetectionMetrics)> {
-    [("test", &detector.test), ("held-out", &detector.held_out)]
-        .into_iter()
-        .filter_map(|(kind, it)| Some((kind, it.as_ref()?)))
+    let test = detector.test.as_ref().filter(|&test| Some(test) != detector.held_out.as_ref());
+    let repeats = if test.is_some() { "test and repeated" } else { "repeated" };
+    [
+        ("unseen test", detector.test_unseen.as_ref()),
+        ("test", test),
+        ("held-out", detector.held_out.as_ref()),
+        (repeats, detector.with_repeats.as_ref()),
+    ]
+    .into_iter()
+    .filter_map(|(kind, it)| Some((kind, it?)))
 }
 
 fn found(metrics: &DetectionMetrics) -> String {
@@ -63,7 +77,14 @@ fn headlines(metrics: &DetectionMetrics) -> Block {
         headline(
             "Average precision",
             decimal(metrics.average_precision),
-            format!("at IoU {}", number(metrics.iou)),
+            format!(
+                "at IoU {}{}",
+                number(metrics.iou),
+                metrics
+                    .intervals
+                    .get("average_precision")
+                    .map_or_default(|ends| format!("; 95%: {}", between(ends, decimal)))
+            ),
         ),
         headline("Found", percent(recall(metrics.found, metrics)), found(metrics)),
         headline("False alarms", count(metrics.false_alarms), rate),

@@ -12,6 +12,7 @@ mod scan;
 mod search;
 mod test;
 
+use itertools::Itertools;
 use ocellus_core::results::{Figures, ModelFigures, Results};
 
 use crate::document::{Document, Table};
@@ -33,6 +34,19 @@ pub fn document(results: &Results, figures: &Figures) -> Document {
     sections.retain(|section| !section.blocks.is_empty());
     let subtitle = results.data.as_ref().map(data::in_one_line).unwrap_or_default();
     Document { title: results.name.clone(), subtitle, sections }
+}
+
+/// All that the report warns of or advises. Where there are several models, each sentence names those that it is about.
+pub fn advice(results: &Results) -> Vec<String> {
+    let classifiers = results.models.iter().map(|(name, it)| (name, &it.advice));
+    let all = classifiers.chain(results.detectors.iter().map(|(name, it)| (name, &it.advice))).collect_vec();
+    let line = |text: &String| {
+        let names =
+            all.iter().filter(|(_, advice)| advice.contains(text)).map(|(name, _)| name).collect_vec();
+        if names.len() == all.len() { text.clone() } else { format!("{}: {text}", names.iter().join(", ")) }
+    };
+    let lines = all.iter().flat_map(|(_, advice)| *advice).unique().map(line);
+    overview::data_warnings(results).into_iter().chain(lines).collect()
 }
 
 /// The tables that are short enough for a terminal.

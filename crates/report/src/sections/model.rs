@@ -11,7 +11,7 @@ use crate::text::{capitalised, number, setting, words};
 pub fn section(name: &str, model: &ModelResults, figures: &ModelFigures, results: &Results) -> Section {
     let mut section = Section::new(format!("Model {name}")).with([Block::Text(description(model))]);
     if overview::featured(results).is_none_or(|(featured, _)| featured != name) {
-        section = section.with([test::headlines(model), Block::Advice(model.advice.clone())]);
+        section = section.with([test::headlines(model, results), Block::Advice(model.advice.clone())]);
     }
     let classes = results.data.iter().flat_map(|data| data.classes.keys()).collect_vec();
     let insides = explanations::draw(&figures.explanations, &figures.planes, &classes);

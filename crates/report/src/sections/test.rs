@@ -1,41 +1,59 @@
 //! How a model did on pictures that it was not trained on.
 
-use ocellus_core::results::{Metrics, ModelResults};
+use ocellus_core::results::{Metrics, ModelResults, Results};
 
 use super::{confusion, search};
 use crate::document::{Block, Figure, Headline, Table};
 use crate::draw::{Axis, Chart, Ink, Mark, Series};
-use crate::text::{count, counted, decimal, percent, score};
+use crate::text::{capitalised, count, counted, decimal, percent, score, words};
 
 /// The figures to lead with: those on unseen pictures, where the test repeats training pictures.
 pub fn leading(model: &ModelResults) -> Option<&Metrics> {
     model.test_unseen.as_ref().or(model.test.as_ref())
 }
 
-pub fn accuracy_label(model: &ModelResults) -> &'static str {
+/// Whether every test picture repeats a training picture.
+pub fn is_all_repeats(results: &Results) -> bool {
+    results.data.as_ref().is_some_and(|data| data.test_seen > 0)
+        && results.models.values().all(|it| it.test_unseen.is_none())
+}
+
+/// The name of the figure that leads, with the pictures that it comes from.
+pub fn headline_label(model: &ModelResults, results: &Results) -> String {
+    let figure = words(leading(model).map_or("accuracy", |test| test.headline().0));
     match model {
-        ModelResults { test_unseen: Some(_), .. } => "Unseen accuracy",
-        ModelResults { nested: true, .. } => "Nested CV accuracy",
-        _ => "Test accuracy",
+        _ if is_all_repeats(results) => format!("{} on repeats", capitalised(&figure)),
+        ModelResults { test_unseen: Some(_), .. } => format!("Unseen {figure}"),
+        ModelResults { nested: true, .. } => format!("Nested CV {figure}"),
+        _ => format!("Test {figure}"),
     }
 }
 
-pub fn interval(test: &Metrics, figure: &str, show: fn(f64) -> String) -> Option<String> {
-    test.intervals
-        .get(figure)
-        .map(|&[low, high]| format!("{}–{}", show(low).trim_end_matches('%'), show(high)))
+/// The leading figure of a model that always answers with the commonest class.
+pub fn baseline(test: &Metrics) -> f64 {
+    let present = test.per_class.values().filter(|class| class.samples > 0).count();
+    test.imbalance().map_or(test.baseline_accuracy, |_| 1.0 / present as f64)
 }
 
-pub fn headlines(model: &ModelResults) -> Block {
+pub fn interval(test: &Metrics, figure: &str, show: fn(f64) -> String) -> Option<String> {
+    test.intervals.get(figure).map(|ends| between(ends, show))
+}
+
+pub fn between(&[low, high]: &[f64; 2], show: fn(f64) -> String) -> String {
+    format!("{}–{}", show(low).trim_end_matches('%'), show(high))
+}
+
+pub fn headlines(model: &ModelResults, results: &Results) -> Block {
     let headline = |label: &str, value, note| Headline { label: label.to_owned(), value, note };
     let mut headlines = Vec::new();
     if let Some(test) = leading(model) {
-        let with_interval = |label, figure, value, show: fn(f64) -> String| {
+        let with_interval = |label: &str, figure, value, show: fn(f64) -> String| {
             let note = interval(test, figure, show).map(|interval| format!("95%: {interval}"));
             headline(label, show(value), note.unwrap_or_default())
         };
-        headlines.push(with_interval(accuracy_label(model), "accuracy", test.accuracy, percent));
-        headlines.push(headline("Baseline", percent(test.baseline_accuracy), "commonest class".into()));
+        let (figure, value) = test.headline();
+        headlines.push(with_interval(&headline_label(model, results), figure, value, percent));
+        headlines.push(headline("Baseline", percent(baseline(test)), "commonest class".into()));
         headlines.push(with_interval("F1", "f1", test.f1, decimal));
         headlines.extend(test.roc_auc.map(|area| with_interval("ROC AUC", "roc_auc", area, decimal)));
     }
@@ -57,15 +75,21 @@ pub fn blocks(model: &ModelResults) -> Vec<Block> {
 fn basis(model: &ModelResults, test: &Metrics) -> String {
     let mut text = if model.nested {
         format!(
-            "There are too few pictures to spare a test split, so each of the {} was labelled by a model that was \
+            "There are too few unrelated pictures to spare a test split, so each of the {} was labelled by a model that was \
              searched and fitted without it (nested cross-validation).",
             count(test.samples)
         )
     } else {
-        let which =
-            if model.test_unseen.is_some() { " with no copy among the training pictures" } else { "" };
+        let which = if model.test_unseen.is_some() {
+            "  with no copy or relative among the training pictures"
+        } else {
+            ""
+        };
         format!("Measured on {}{which}.", counted(test.samples, "test picture"))
     };
+    if let Some(groups) = test.groups.filter(|&groups| groups < test.samples) {
+        text += &format!(" They form {}, which is what the intervals count.", counted(groups, "group"));
+    }
     if let Some(accuracy) = model.train_accuracy {
         text += &format!(" On its own training pictures the model has an accuracy of {}.", percent(accuracy));
     }

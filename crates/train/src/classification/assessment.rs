@@ -5,10 +5,11 @@ use ndarray::Array2;
 use ocellus_artifact::ModelFile;
 use ocellus_classifier::{Classifier, Decision};
 use ocellus_core::results::{CandidateScore, DataSummary, Gallery, ModelResults, SearchSummary};
-use ocellus_core::{ClassId, Dataset, Result, params, parse_value};
-use ocellus_dataset::{Source, test_set};
+use ocellus_core::{ClassId, DataError, Dataset, Result, params, parse_value};
+use ocellus_dataset::{Source, TestSettings, test_set};
 use ocellus_metrics::{Advice, diagnosis};
-use ocellus_search::stratified_splits;
+use ocellus_picture::SIXTEEN_BITS;
+use ocellus_search::{Split, stratified_splits};
 use serde_json::json;
 
 use super::{ClassPredictions, Experiment, Learner, Search};
@@ -17,6 +18,10 @@ use crate::{Assessment, Context, Fitted, Loader, Predictions, Task, TaskResults,
 
 /// The accuracy on the training pictures is measured on at most this many.
 const MOST_TRAINING_CHECKS: usize = 3000;
+/// Of the nested cross-validation that stands in for a test split of too few groups.
+const OUTER_FOLDS: usize = 5;
+/// With fewer groups in all, no figure is given.
+const LEAST_GROUPS: usize = 5;
 
 /// A model's table on some samples, with what its search chose.
 pub struct Classification<'a> {
@@ -31,6 +36,8 @@ impl Task for Classification<'_> {
             "family": learner.plan.settings.family.as_str(), "features": best.features.as_str(),
             "params": best.params.0.clone(), "cv_score": best.cv_score,
         };
+        let has_no_threshold = learner.plan.settings.threshold.is_some() && search.threshold.is_none();
+        (!has_no_threshold).ok_or(DataError::NoFoldsForThreshold)?;
         let file = ModelFile::new(learner.fit(search)?.save(), about, &learner.samples);
         Ok(Fitted { file, validation: None })
     }
@@ -41,48 +48,56 @@ impl Task for Classification<'_> {
             (&learner.plan.settings, learner.experiment);
         let classifier = &Classifier::load(&file.root, context.registry)?;
         drop(file);
-        let outer_folds = settings.nested.filter(|_| dataset.test.is_empty());
-        let (test, seen) = match outer_folds {
-            Some(folds) => {
-                (learner.nested_predictions(classifier, folds)?, vec![false; learner.samples.len()])
-            }
-            None => (
-                ClassPredictions::new(*loader, classifier, dataset.test.iter().collect())?,
-                dataset.test_seen.clone(),
-            ),
+        let outer_folds = settings
+            .nested
+            .or(dataset.has_few_groups.then_some(OUTER_FOLDS))
+            .filter(|_| dataset.test.is_empty());
+        let test = match outer_folds {
+            Some(folds) => learner.nested_predictions(classifier, folds)?,
+            None => ClassPredictions::new(*loader, classifier, dataset.test.iter().collect())?,
         };
-        let Assessment { results, mut figures, mut advice } = test.assess(&seen)?;
+        let seen = if outer_folds.is_some() { &vec![false; test.samples.len()] } else { &dataset.test_seen };
+        let mut assessment = test.assess(seen)?;
         let training =
             ClassPredictions::new(*loader, classifier, spread(&learner.samples, MOST_TRAINING_CHECKS))?;
-        let results = ModelResults {
-            family: settings.family.clone(),
-            search: learner.plan.folds.map(|folds| SearchSummary {
+        let results = &mut assessment.results;
+        (results.family, results.best) = (settings.family.clone(), search.best().clone());
+        if outer_folds.is_some() && test.samples.is_empty() {
+            results.best.cv_score = None;
+            assessment.advice.insert(0, Advice::TooFewGroups);
+            return Ok(assessment.of_task(TaskResults::Classifier));
+        }
+        *results = ModelResults {
+            search: learner.plan.folds.filter(|_| !search.held_out.is_empty()).map(|folds| SearchSummary {
                 scoring: settings.scoring.name(),
                 folds,
                 repeats: settings.repeats,
                 random: settings.draws.is_some(),
             }),
-            best: search.best().clone(),
             candidates: search.candidates.clone(),
             averaged: search.kept.keys().copied().filter(|_| search.kept.len() > 1).collect(),
             train_accuracy: Some(1.0 - training.mistakes().len() as f64 / training.samples.len() as f64),
             nested: outer_folds.is_some(),
             learning_curve: search.learning_curve.clone(),
-            ..results
+            ..std::mem::take(results)
         };
 
         let out_of_fold = learner.out_of_fold(classifier, search);
-        let doubtful = if learner.plan.calibrate { doubtful_labels(&out_of_fold) } else { Vec::new() };
-        let searched = (0..search.searched.len()).collect_vec();
-        let cross_validated = (!searched.is_empty()).then(|| out_of_fold.metrics(&searched));
-        advice.extend(diagnosis::on_results(&results, cross_validated.as_ref()));
-        advice.extend((!doubtful.is_empty()).then_some(Advice::DoubtfulLabels(doubtful.len())));
+        let held_out = (0..search.held_out.len()).collect_vec();
+        let cross_validated = (!held_out.is_empty()).then(|| out_of_fold.metrics(&held_out));
+        let classes = results.test.iter().flat_map(|test| &test.per_class);
+        let untested =
+            classes.filter(|(_, class)| class.samples == 0).map(|(name, _)| name.clone()).collect_vec();
+        assessment.advice.extend((!untested.is_empty()).then_some(Advice::UntestedClasses(untested)));
+        assessment.advice.extend(diagnosis::on_results(results, cross_validated.as_ref()));
+        assessment
+            .add_suspects(&[&test, &out_of_fold][..if outer_folds.is_some() { 1 } else { 2 }], |_| true)?;
+        let figures = &mut assessment.figures;
         figures.galleries.extend(learner.supporting_samples(search, classifier)?);
-        figures.galleries.extend(out_of_fold.gallery("Labels that look wrong", &doubtful)?);
         if settings.neighbours {
             (figures.map, figures.neighbours) = learner.neighbourhood(&test)?;
         }
-        Ok(Assessment { results, figures, advice }.of_task(TaskResults::Classifier))
+        Ok(assessment.of_task(TaskResults::Classifier))
     }
 }
 
@@ -90,18 +105,21 @@ impl Task for Classification<'_> {
 pub fn evaluate_classifier(
     file: &ModelFile,
     source: &Source,
-    skip_unreadable: bool,
+    settings: TestSettings,
     context: Context,
 ) -> Result<(Assessment, DataSummary, Vec<Gallery>)> {
     let (classifier, loader) =
         (Classifier::load(&file.root, context.registry)?, Loader { source, cache: context.cache });
     let (Decision { classes, positive, .. }, steps) =
         (&classifier.decision, classifier.main_leaf().loading_steps());
-    let dataset = test_set(source, classes, steps, skip_unreadable, context.cache)?;
-    let test_seen = dataset.test.iter().map(|sample| file.has_seen(sample)).collect();
-    let dataset = Dataset { positive: *positive, test_seen, ..dataset };
-    let mut assessment = ClassPredictions::new(loader, &classifier, dataset.test.iter().collect())?
-        .assess(&dataset.test_seen)?;
+    let dataset = test_set(source, file, classes, steps, settings, context.cache)?;
+    let dataset = Dataset {
+        positive: *positive,
+        range: classifier.range().filter(|it| *it != SIXTEEN_BITS),
+        ..dataset
+    };
+    let test = ClassPredictions::new(loader, &classifier, dataset.test.iter().collect())?;
+    let mut assessment = test.assess(&dataset.test_seen)?;
     let (about, results) = (json!(file.about), &mut assessment.results);
     let [family, features] =
         ["family", "features"].map(|key| about[key].as_str().unwrap_or_default().to_owned());
@@ -109,41 +127,42 @@ pub fn evaluate_classifier(
     (results.family, results.best) =
         (family, CandidateScore { features, params, cv_score: None, share: 1.0 });
     assessment.advice.extend(diagnosis::on_results(results, None));
+    assessment.add_suspects(&[&test], |sample| !file.has_seen(sample.digest))?;
     let samples = loader.class_galleries(&dataset, steps)?;
     Ok((assessment.of_task(TaskResults::Classifier), summarize(&dataset, source), samples))
 }
 
 impl<'a> Learner<'a> {
-    /// What the search's winners said of each searched sample when they had not seen it.
+    /// What the search's winners said of each sample when they had not seen it.
     pub fn out_of_fold(&self, classifier: &'a Classifier, search: &Search) -> ClassPredictions<'a> {
-        let (samples, probabilities) = (pick(&self.samples, &search.searched), search.out_of_fold.clone());
+        let (samples, probabilities) = (pick(&self.samples, &search.held_out), search.out_of_fold.clone());
         let labels = classifier.decision.labels(&probabilities);
         ClassPredictions { loader: self.experiment.loader, classifier, samples, labels, probabilities }
     }
 
-    /// Each sample as labelled by a whole search and fit that never saw it.
+    /// Each sample that a fold can hold out, as labelled by a whole search and fit that never saw it. There are none
+    /// if they lie in too few groups.
     fn nested_predictions(&self, classifier: &'a Classifier, folds: usize) -> Result<ClassPredictions<'a>> {
-        let (loader, samples) = (self.experiment.loader, self.samples.clone());
-        let labels = vec![ClassId::default(); samples.len()];
+        let mut splits = stratified_splits(&self.samples, folds, Some(self.experiment.context.seed));
+        let held_out =
+            |splits: &[Split]| splits.iter().flat_map(|split| split.held_out.clone()).sorted().collect_vec();
+        if held_out(&splits).iter().unique_by(|&&at| self.samples[at].group).count() < LEAST_GROUPS {
+            splits.clear();
+        }
+        let (loader, positions) = (self.experiment.loader, held_out(&splits));
+        let (samples, labels) = (pick(&self.samples, &positions), vec![ClassId::default(); positions.len()]);
         let probabilities = Array2::zeros((samples.len(), classifier.decision.classes.len()));
         let mut all = ClassPredictions { loader, classifier, samples, labels, probabilities };
-        for split in stratified_splits(&self.samples, folds, Some(self.experiment.context.seed))? {
+        for split in splits {
             let inner = self.on(pick(&self.samples, &split.train));
             let classifier = inner.fit(&inner.search()?)?;
             let part = ClassPredictions::new(loader, &classifier, pick(&self.samples, &split.held_out))?;
-            for (row, &sample) in split.held_out.iter().enumerate() {
-                all.labels[sample] = part.labels[row];
-                all.probabilities.row_mut(sample).assign(&part.probabilities.row(row));
+            for (row, sample) in split.held_out.iter().enumerate() {
+                let at = positions.partition_point(|position| position < sample);
+                all.labels[at] = part.labels[row];
+                all.probabilities.row_mut(at).assign(&part.probabilities.row(row));
             }
         }
         Ok(all)
     }
-}
-
-/// Mistakes that were made with great, calibrated confidence, by a model that is right often enough to be believed.
-fn doubtful_labels(out_of_fold: &ClassPredictions) -> Vec<usize> {
-    let mut mistakes = out_of_fold.mistakes();
-    let credible = mistakes.len() * 5 <= out_of_fold.samples.len();
-    mistakes.retain(|&at| credible && out_of_fold.probabilities[[at, out_of_fold.labels[at].index()]] > 0.98);
-    mistakes
 }

@@ -20,6 +20,8 @@ pub struct CrossValidation<'a> {
     pub learner: Learner<'a>,
     /// The folds of the first repeat, then those of the second, and so on.
     pub splits: Vec<Split>,
+    /// How many the first repeat has.
+    pub first_repeat: usize,
 }
 
 /// Groups of candidates of one design, to be tried on a share of each fold's training samples.
@@ -44,15 +46,17 @@ struct Pending<'t> {
 }
 
 impl<'a> CrossValidation<'a> {
-    pub fn new(learner: Learner<'a>, folds: usize) -> Result<Self> {
+    /// `None` if the samples have too few groups for any fold.
+    pub fn new(learner: Learner<'a>, folds: usize) -> Option<Self> {
         let settings = &learner.plan.settings;
         let shuffled = settings.shuffle || settings.repeats > 1;
         let repeats = (0..settings.repeats as u64).map(|repeat| {
             let seed = learner.experiment.context.seed ^ (repeat << 32);
             stratified_splits(&learner.samples, folds, shuffled.then_some(seed))
         });
-        let splits = repeats.flatten_ok().try_collect()?;
-        Ok(Self { learner, splits })
+        let repeats = repeats.collect_vec();
+        let (first_repeat, splits) = (repeats[0].len(), repeats.concat());
+        (first_repeat > 0).then_some(Self { learner, splits, first_repeat })
     }
 
     /// The trials that cover these candidates on every fold.
@@ -101,8 +105,15 @@ impl<'a> CrossValidation<'a> {
         let Learner { plan, experiment, samples, .. } = &self.learner;
         let train = self.training_part(fold, trial.share);
         let sides = [&train, &self.splits[fold].held_out].map(|side| digest_of(pick(samples, side)));
-        let setting =
-            (RELEASE, plan.learner, &plan.designs[trial.design], sides, &experiment.dataset.classes);
+        let setting = (
+            RELEASE,
+            plan.learner,
+            &plan.designs[trial.design],
+            sides,
+            &experiment.dataset.classes,
+            experiment.dataset.range,
+            plan.settings.feature_samples,
+        );
         let setting = Digest::of_value(&setting);
         let key = |group: &[usize]| Digest::of_value(&(setting, plan.params_of(group)));
         let keyed = trial.groups.iter().map(|group| (&group[..], key(group)));
@@ -118,7 +129,7 @@ impl<'a> CrossValidation<'a> {
         let candidates = self.learner.plan.params_of(&trial.groups.concat());
         let held_out = self.splits[first.fold].held_out.len();
         let pace = self.learner.pace(design, first.train.len(), held_out, &candidates)?;
-        let tables = Tables::new(&self.learner, design, pace.preload)?;
+        let tables = Tables::new(&self.learner, design, pace.preload && pending.len() > 1)?;
         pending.chunks(pace.folds_at_once).try_for_each(|wave| {
             wave.par_iter()
                 .with_max_len(1)
@@ -136,10 +147,10 @@ impl<'a> CrossValidation<'a> {
         let _span = tracing::debug_span!("fold", pending.fold).entered();
         let Learner { plan, experiment, family, samples } = &self.learner;
         let training_samples = pick(samples, &pending.train);
-        let rows_of = |leaf: &_| tables.rows(leaf, &pending.train, &design.training_views);
-        let (chain, rows) = experiment.fit_chain(&design.set, &training_samples, &rows_of)?;
+        let rows_of = |leaf: &_, positions: &_, views: &_| tables.rows(leaf, positions, views);
+        let (chain, rows) = self.learner.fit_features(design, &pending.train, &rows_of)?;
         let held_out = &self.splits[pending.fold].held_out;
-        let held_out = chain.rows(&|leaf| tables.rows(leaf, held_out, &design.prediction_views))?;
+        let held_out = self.learner.rows_in_batches(&chain, held_out, &design.prediction_views, &rows_of)?;
 
         let candidates = pending.groups.iter().flat_map(|(group, _)| plan.params_of(group)).collect_vec();
         let examples = self.learner.examples(rows, &training_samples);

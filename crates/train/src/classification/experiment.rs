@@ -8,7 +8,7 @@ use ndarray::Array2;
 use ocellus_classifier::{Chain, Leaf};
 use ocellus_core::{Dataset, Digest, RELEASE, Result, Sample};
 use ocellus_dataset::{DataSettings, Source, assemble};
-use ocellus_picture::{byte_steps, prepare};
+use ocellus_picture::{byte_steps, prepare, with_range};
 
 use crate::features::{Extraction, FeatureSet};
 use crate::samples::spread;
@@ -53,6 +53,10 @@ impl<'a> Experiment<'a> {
     }
 
     fn leaf(&self, extraction: &Extraction, training: &[&Sample]) -> Result<Leaf> {
+        let extraction = &Extraction {
+            prepare: with_range(&extraction.prepare, self.dataset.range),
+            ..extraction.clone()
+        };
         let identity = (!extraction.learns).then(|| Digest::of_value(&(RELEASE, extraction)));
         let known = || self.leaves.lock().expect("a lookup does not panic");
         if let Some(leaf) = identity.and_then(|identity| known().get(&identity).cloned()) {

@@ -23,7 +23,7 @@ impl Learner<'_> {
         search: &Search,
         classifier: &Classifier,
     ) -> Result<Vec<Gallery>> {
-        let winner = &self.plan.candidates[search.kept.first().map_or(0, |(&winner, _)| winner)];
+        let winner = &self.plan.candidates[search.winner()];
         let views = self.plan.designs[winner.design].training_views.len();
         let galleries = classifier.members[0].models[0].model.explain().into_iter().map(|explanation| {
             let Explanation::Rows { title, rows } = explanation else { return Ok(None) };

@@ -2,12 +2,15 @@
 
 use itertools::Itertools;
 use ndarray::{Array2, Axis};
-use ocellus_classifier::{Calibrated, Chain, Classifier, Decision, Member};
+use ocellus_classifier::{Calibrated, Chain, Classifier, Decision, Leaf, Member, View};
 use ocellus_core::Result;
 
 use super::plan::Design;
 use super::{Learner, Search};
-use crate::samples::spread;
+use crate::samples::{pick, spread};
+
+/// Gives a leaf's rows for some views of the samples at some positions.
+pub type Rows<'a> = dyn Fn(&Leaf, &[usize], &[View]) -> Result<Array2<f32>> + 'a;
 
 impl Learner<'_> {
     /// The classifier that a search chose, fitted to all samples.
@@ -19,7 +22,10 @@ impl Learner<'_> {
     }
 
     fn fit_member(&self, design: &Design, candidates: &[usize], search: &Search) -> Result<Member> {
-        let (chain, rows) = self.fit_features(design)?;
+        let rows_of = |leaf: &Leaf, positions: &[usize], views: &[View]| {
+            self.experiment.loader.rows(leaf, &pick(&self.samples, positions), views)
+        };
+        let (chain, rows) = self.fit_features(design, &(0..self.samples.len()).collect_vec(), &rows_of)?;
         let examples = self.examples(rows, &self.samples);
         let training = self.training(&examples, 0, &self.plan.params_of(candidates))?;
         let fit = |candidate: &usize| {
@@ -30,27 +36,44 @@ impl Learner<'_> {
         Ok(Member { chain, views: design.prediction_views.clone(), models })
     }
 
-    /// The fitted chain, and its rows of all samples. With `feature_samples`, only these rows are ever held
-    /// whole, and not the longer ones that they are made from.
-    fn fit_features(&self, design: &Design) -> Result<(Chain, Array2<f32>)> {
-        let (loader, views) = (&self.experiment.loader, &design.training_views);
-        let some = spread(&self.samples, self.feature_samples());
-        let (chain, rows) =
-            self.experiment.fit_chain(&design.set, &some, &|leaf| loader.rows(leaf, &some, views))?;
-        if some.len() == self.samples.len() {
+    /// The chain fitted to the samples at `positions`, and its rows of them. With `feature_samples`, only these rows are
+    /// ever held whole, and not the longer ones that they are made from.
+    pub(crate) fn fit_features(
+        &self,
+        design: &Design,
+        positions: &[usize],
+        rows_of: &Rows,
+    ) -> Result<(Chain, Array2<f32>)> {
+        let (some, views) = (spread(positions, self.feature_samples()), &design.training_views);
+        let (chain, rows) = self
+            .experiment
+            .fit_chain(&design.set, &pick(&self.samples, &some), &|leaf| rows_of(leaf, &some, views))?;
+        if some.len() == positions.len() {
             return Ok((chain, rows));
         }
-        let size = self.size(self.samples.len() * views.len(), 0, rows.ncols());
+        let size = self.size(positions.len() * views.len(), 0, rows.ncols());
         drop(rows);
         self.room_to_work(size, &[])?;
-        let mut rows = Array2::zeros((size.rows, size.features));
-        let batch = some.len().div_ceil(2);
-        for (samples, mut rows) in
-            self.samples.chunks(batch).zip(rows.axis_chunks_iter_mut(Axis(0), batch * views.len()))
-        {
-            rows.assign(&chain.rows(&|leaf| loader.rows(leaf, samples, views))?);
-        }
+        let rows = self.rows_in_batches(&chain, positions, views, rows_of)?;
         Ok((chain, rows))
+    }
+
+    pub(crate) fn rows_in_batches(
+        &self,
+        chain: &Chain,
+        positions: &[usize],
+        views: &[View],
+        rows_of: &Rows,
+    ) -> Result<Array2<f32>> {
+        let batch = self.plan.settings.feature_samples.map_or(positions.len(), |most| most.div_ceil(2));
+        let mut batches =
+            positions.chunks(batch).map(|batch| chain.rows(&|leaf| rows_of(leaf, batch, views)));
+        let mut rows = batches.next().expect("there is a sample")?;
+        rows.reserve_rows(positions.len() * views.len() - rows.nrows()).expect("the rows fit the budget");
+        for more in batches {
+            rows.append(Axis(0), more?.view()).expect("rows have one length");
+        }
+        Ok(rows)
     }
 
     pub(crate) fn decision(&self, search: &Search) -> Decision {

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use ndarray::Array2;
-use ocellus_core::{ClassId, DataError, Error, Family, Result, Sample, Training};
+use ocellus_core::{ClassId, Error, Family, Result, Sample, Training};
 
 use super::{ClassWeight, Experiment, ModelPlan};
 
@@ -76,15 +76,6 @@ impl<'a> Learner<'a> {
             let check = |name: &String| Error::require_known("class", name, classes);
             table.keys().try_for_each(check).map_err(|error| error.under("class_weight"))?;
         }
-        let counts = self.samples.iter().counts_by(|sample| sample.class);
-        let (fewest, class) =
-            counts.into_iter().map(|(class, count)| (count, class)).min().unwrap_or_default();
-        match self.plan.folds {
-            Some(folds) if fewest < folds => {
-                Err(DataError::SmallClass { class: classes[class.index()].clone(), pictures: fewest, folds }
-                    .under("folds"))
-            }
-            _ => Ok(()),
-        }
+        Ok(())
     }
 }

@@ -11,6 +11,7 @@ mod plan;
 mod predictions;
 mod search;
 mod settings;
+mod suspects;
 
 pub use self::assessment::{Classification, evaluate_classifier};
 pub use self::experiment::Experiment;

@@ -52,13 +52,16 @@ impl Predictions for ClassPredictions<'_> {
         let Decision { classes, positive, .. } = &self.classifier.decision;
         let (truth, labels) = (&classes_of(&pick(&self.samples, positions)), &pick(&self.labels, positions));
         let probabilities = self.probabilities.select(Axis(0), positions);
-        Outcomes { truth, labels, probabilities: probabilities.view(), positive: *positive }.metrics(classes)
+        let groups = &positions.iter().map(|&at| self.samples[at].group).collect_vec();
+        Outcomes { truth, labels, groups, probabilities: probabilities.view(), positive: *positive }
+            .metrics(classes)
     }
 
     fn describe(
         &self,
         test: Option<Metrics>,
         test_unseen: Option<Metrics>,
+        _: &[bool],
     ) -> Result<Assessment<ModelResults>> {
         let (winner, threshold) = (&self.classifier.members[0], self.classifier.decision.threshold);
         let mut results = ModelResults { threshold, test, test_unseen, ..ModelResults::default() };

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use itertools::Itertools;
 use ndarray::Array2;
-use ocellus_core::{CandidateScore, Error, Result, Scores, probabilities};
+use ocellus_core::{CandidateScore, Error, Result, Sample, Scores, probabilities};
 use ocellus_search::{fit_sharpness, halving_rungs, ranked_within, stratified_share};
 use serde::{Deserialize, Serialize};
 
@@ -13,7 +13,12 @@ use crate::samples::{classes_of, pick};
 
 /// The first rung of halving trains on at least this many samples per class.
 const LEAST_PER_CLASS: usize = 40;
-const LEARNING_CURVE_SHARES: [f64; 3] = [0.125, 0.25, 0.5];
+const LEARNING_CURVE_SHARES: [f64; 4] = [0.125, 0.25, 0.5, 1.0];
+/// A learning curve on a large set takes only as many folds as hold out so many samples.
+const CURVE_SAMPLES: usize = 2000;
+/// With so many folds, their models score nearly as the final one will. A threshold needs that, and few rows can afford it.
+const CLOSE_FOLDS: usize = 5;
+const CHEAP_ROWS: usize = 4000;
 /// For other processes to share, each fold of a search is cut into at most this many parts.
 const PARTS_PER_FOLD: usize = 4;
 
@@ -25,8 +30,8 @@ pub struct Search {
     pub kept: IndexMap<usize, f64>,
     pub threshold: Option<f64>,
     pub learning_curve: Vec<(usize, f64)>,
-    /// The positions of the samples that were searched on.
-    pub searched: Vec<usize>,
+    /// The positions of the samples that some fold held out.
+    pub held_out: Vec<usize>,
     /// For each of those, what the kept candidates said when they had not seen it.
     pub out_of_fold: Array2<f64>,
 }
@@ -34,7 +39,11 @@ ocellus_artifact::artifact!(Search, "search");
 
 impl Search {
     pub fn best(&self) -> &CandidateScore {
-        &self.candidates[self.kept.first().map_or(0, |(&winner, _)| winner)]
+        &self.candidates[self.winner()]
+    }
+
+    pub(crate) fn winner(&self) -> usize {
+        self.kept.first().map_or(0, |(&winner, _)| winner)
     }
 }
 
@@ -48,7 +57,7 @@ impl<'a> Learner<'a> {
         });
         let mut search =
             Search { candidates: candidates.collect(), kept: [(0, 1.0)].into(), ..Search::default() };
-        let Some(validation) = self.validation()? else { return Ok(search) };
+        let Some(validation) = self.validation() else { return Ok(search) };
 
         let mut order = (0..search.candidates.len()).collect_vec();
         let mut trials = Vec::new();
@@ -63,36 +72,78 @@ impl<'a> Learner<'a> {
             order = pick(&entrants, &ranked_within(&scores, self.plan.settings.tolerance));
         }
         order.truncate(self.plan.settings.average);
-        validation.calibrate(trials, &order, &mut search)?;
-        if self.plan.settings.learning_curve {
-            search.learning_curve = validation.learning_curve(order[0], search.best().cv_score)?;
+        search.kept = order.iter().map(|&winner| (winner, 1.0)).collect();
+        if validation.learner.samples.len() < self.samples.len() {
+            return self.recalibrated(search, self.plan.settings.learning_curve);
         }
-        Ok(Search { searched: self.searched(), ..search })
+        validation.calibrate(trials, &mut search)?;
+        if self.plan.settings.learning_curve {
+            search.learning_curve =
+                validation.learning_curve(order[0], validation.splits.len(), search.best().cv_score)?;
+        }
+        Ok(search)
+    }
+
+    /// The same winners, calibrated on these samples. Scores shift as a model learns from more, so what was found on
+    /// a part of the samples does not hold for a model of all.
+    pub fn recalibrated(&self, mut search: Search, with_curve: bool) -> Result<Search> {
+        let views = self.plan.designs[self.plan.candidates[search.winner()].design].training_views.len();
+        let is_worth_more =
+            self.plan.settings.threshold.is_some() || self.samples.len() * views <= CHEAP_ROWS;
+        let least = if is_worth_more { CLOSE_FOLDS } else { 0 };
+        let validation = self
+            .plan
+            .folds
+            .and_then(|folds| CrossValidation::new(self.on(self.samples.clone()), folds.max(least)));
+        let Some(validation) = validation else { return Ok(search) };
+        let winners = search.kept.keys().copied().collect_vec();
+        validation.calibrate(validation.trials(&winners, 1.0), &mut search)?;
+        if with_curve {
+            let folds =
+                CURVE_SAMPLES.div_ceil(validation.splits[0].held_out.len()).min(validation.first_repeat);
+            search.learning_curve = validation.learning_curve(winners[0], folds, None)?;
+        }
+        Ok(search)
     }
 
     /// How many parts [`search_part`](Self::search_part) takes.
     pub fn search_parts(&self) -> Result<usize> {
-        Ok(self.validation()?.map_or(0, |validation| validation.parts().len()))
+        Ok(self.validation().map_or(0, |validation| validation.parts().len()))
     }
 
     /// Puts one part of the first rung into the store, where the search will find it.
     pub fn search_part(&self, part: usize) -> Result<()> {
-        let Some(validation) = self.validation()? else { return Ok(()) };
+        let Some(validation) = self.validation() else { return Ok(()) };
         let parts = validation.parts();
         Error::require(part < parts.len(), "--part", &format!("below {}", parts.len()))?;
         validation.run(&parts[part], |_, _, _| ()).map(drop)
     }
 
-    fn validation(&self) -> Result<Option<CrossValidation<'a>>> {
-        let on_searched = |folds| CrossValidation::new(self.on(pick(&self.samples, &self.searched())), folds);
-        self.plan.folds.map(on_searched).transpose()
+    fn validation(&self) -> Option<CrossValidation<'a>> {
+        CrossValidation::new(self.on(pick(&self.samples, &self.searched())), self.plan.folds?)
     }
 
+    /// They are drawn from as many groups as possible.
     fn searched(&self) -> Vec<usize> {
         let count = self.samples.len();
         let share = self.plan.settings.search_samples.map_or(1.0, |wanted| wanted as f64 / count as f64);
         let least = LEAST_PER_CLASS.max(self.plan.folds.unwrap_or(0));
-        stratified_share(&self.samples, &(0..count).collect_vec(), share, least, self.experiment.context.seed)
+        if share >= 1.0 {
+            return (0..count).collect();
+        }
+        let alone = self
+            .samples
+            .iter()
+            .zip(0..)
+            .map(|(&sample, group)| Sample { group, ..sample.clone() })
+            .collect_vec();
+        stratified_share(
+            &alone.iter().collect_vec(),
+            &(0..count).collect_vec(),
+            share,
+            least,
+            self.experiment.context.seed,
+        )
     }
 }
 
@@ -123,16 +174,17 @@ impl CrossValidation<'_> {
         let table = self.run(trials, |_, fold, scores| {
             plan.settings.scoring.score(&scores, &truths[fold], experiment.dataset.positive, plan.calibrate)
         })?;
+        let folds = &trials[0].folds;
         let mean = |&candidate: &usize| {
-            (0..truths.len()).map(|fold| table[&(candidate, fold)]).sum::<f64>() / truths.len() as f64
+            folds.iter().map(|&fold| table[&(candidate, fold)]).sum::<f64>() / folds.len() as f64
         };
         Ok(candidates.iter().map(mean).collect())
     }
 
     /// Reads the winners' scores on the first repeat back from the store, and fits what depends on them.
-    fn calibrate(&self, mut trials: Vec<Trial>, winners: &[usize], search: &mut Search) -> Result<()> {
+    fn calibrate(&self, mut trials: Vec<Trial>, search: &mut Search) -> Result<()> {
         let Learner { plan, experiment, samples, .. } = &self.learner;
-        let first_repeat = self.splits.len() / plan.settings.repeats;
+        let (first_repeat, winners) = (self.first_repeat, &search.kept.keys().copied().collect_vec());
         for trial in &mut trials {
             trial.groups.retain(|group| group.iter().any(|candidate| winners.contains(candidate)));
             trial.folds.truncate(first_repeat);
@@ -140,15 +192,17 @@ impl CrossValidation<'_> {
         let table =
             self.run(&trials, |candidate, _, scores| winners.contains(&candidate).then_some(scores))?;
 
-        let truth = classes_of(samples);
-        let shape = (samples.len(), experiment.dataset.classes.len());
+        search.held_out =
+            self.splits[..first_repeat].iter().flat_map(|split| split.held_out.clone()).sorted().collect();
+        let truth = classes_of(&pick(samples, &search.held_out));
+        let shape = (truth.len(), experiment.dataset.classes.len());
         (search.kept, search.out_of_fold) = (IndexMap::new(), Array2::zeros(shape));
         for &winner in winners {
             let mut scores = Scores::zeros(shape);
             for (fold, split) in self.splits[..first_repeat].iter().enumerate() {
                 let rows = table[&(winner, fold)].iter().flat_map(|scores| scores.rows());
                 for (&sample, row) in split.held_out.iter().zip(rows) {
-                    scores.row_mut(sample).assign(&row);
+                    scores.row_mut(search.held_out.partition_point(|&at| at < sample)).assign(&row);
                 }
             }
             let sharpness = if plan.calibrate { fit_sharpness(&scores, &truth) } else { 1.0 };
@@ -161,13 +215,22 @@ impl CrossValidation<'_> {
         Ok(())
     }
 
-    fn learning_curve(&self, winner: usize, full_score: Option<f64>) -> Result<Vec<(usize, f64)>> {
+    /// On the first so many `folds`. The score with all of their training samples may be known.
+    fn learning_curve(
+        &self,
+        winner: usize,
+        folds: usize,
+        full_score: Option<f64>,
+    ) -> Result<Vec<(usize, f64)>> {
         let point = |share: f64| {
-            let score = self.mean_scores(&self.trials(&[winner], share), &[winner])?[0];
+            let mut trials = self.trials(&[winner], share);
+            trials[0].folds.truncate(folds);
+            let known = full_score.filter(|_| share == 1.0);
+            let score =
+                known.map_or_else(|| self.mean_scores(&trials, &[winner]).map(|scores| scores[0]), Ok)?;
             Ok((self.training_part(0, share).len(), score))
         };
         let mut curve = LEARNING_CURVE_SHARES.into_iter().map(point).collect::<Result<Vec<_>>>()?;
-        curve.extend(full_score.map(|score| (self.splits[0].train.len(), score)));
         curve.dedup_by_key(|(samples, _)| *samples);
         Ok(curve)
     }

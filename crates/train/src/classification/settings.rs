@@ -45,9 +45,9 @@ pub struct ModelSettings {
     /// Drop the worse candidates on a part of the samples first.
     #[serde(default)]
     pub halving: bool,
-    /// Search on about this many samples; the winner is still fitted to all.
+    /// Search on about this many samples; the winner is still calibrated on all, and fitted to all.
     pub search_samples: Option<usize>,
-    /// In the final fit, fit the feature steps to this many samples, and pass the rest through them in batches.
+    /// Fit the feature steps to this many samples, and pass the rest through them in batches.
     pub feature_samples: Option<usize>,
     /// Average the probabilities of this many of the best candidates.
     #[serde(default = "one")]

@@ -1,5 +1,7 @@
 //! A detector's figures, galleries and advice, from what it found in pictures with known boxes.
 
+use std::collections::HashSet;
+
 use itertools::Itertools;
 use ocellus_annotations::BoxSet;
 use ocellus_artifact::ModelFile;
@@ -23,12 +25,16 @@ pub fn evaluate_detector(
     iou: f64,
     context: Context,
 ) -> Result<Assessment> {
-    Ok(on_test_set(file, set, sought, iou, context)?.of_task(TaskResults::Detector))
+    let mut assessment = on_test_set(file, set, &[], sought, iou, context)?;
+    assessment.results.groups = set.dataset.groups.clone();
+    Ok(assessment.of_task(TaskResults::Detector))
 }
 
+/// `related` may say of each picture that it is related to a training picture outside the set.
 pub fn on_test_set(
     file: &ModelFile,
     set: &BoxSet,
+    related: &[bool],
     sought: Sought,
     iou: f64,
     context: Context,
@@ -42,12 +48,25 @@ pub fn on_test_set(
     let example = |(mut sample, outcome): (Sample, Result<_>)| {
         let (shape, found) = outcome.map_err(|error: Error| error.at(source.locate(&sample.path)))?;
         sample.boxes.retain(|object| known.contains(&labels[object.class.index()].as_str()));
-        Ok((Example { source, sample, shape, is_crop: false }, found))
+        Ok((Example { source, sample, shape, is_crop: false, range: detector.range() }, found))
     };
     let (examples, found): (Vec<_>, Vec<_>) =
         samples.iter().cloned().zip(outcomes).map(example).collect::<Result<_>>()?;
-    let seen = samples.iter().map(|sample| file.has_seen(sample)).collect_vec();
-    let mut assessment = BoxPredictions::new(examples.iter().zip(found), &labels, iou, true).assess(&seen)?;
+    let known =
+        set.dataset.train.iter().chain(&set.dataset.test).filter(|sample| file.has_seen(sample.digest));
+    let known: HashSet<_> = known.map(|sample| sample.group).collect();
+    let is_seen =
+        |(at, sample): (usize, &Sample)| known.contains(&sample.group) || related.get(at) == Some(&true);
+    let seen = samples.iter().enumerate().map(is_seen).collect_vec();
+    let predictions = BoxPredictions::new(examples.iter().zip(found), &labels, iou, true);
+    let mut assessment = predictions.assess(&seen)?;
+    let new = samples.iter().positions(|sample| !file.has_seen(sample.digest)).collect_vec();
+    if new.len() < samples.len() {
+        let results = &mut assessment.results;
+        results.with_repeats =
+            std::mem::replace(&mut results.test, (!new.is_empty()).then(|| predictions.metrics(&new)));
+        results.test_unseen.take_if(|unseen| unseen.pictures == new.len());
+    }
     assessment.advice.splice(..0, renaming.into_iter().chain(unreadable(source, &set.dataset.skipped)));
     Ok(assessment)
 }
@@ -91,18 +110,31 @@ impl Predictions for BoxPredictions<'_> {
     type Results = DetectorResults;
 
     fn metrics(&self, positions: &[usize]) -> DetectionMetrics {
-        detection_metrics(&positions.iter().map(|&at| &self.pictures[at].1).collect_vec(), self.iou)
+        detection_metrics(
+            &positions
+                .iter()
+                .map(|&at| (&self.pictures[at].1, self.pictures[at].0.sample.group))
+                .collect_vec(),
+            self.iou,
+        )
     }
 
     fn describe(
         &self,
         test: Option<DetectionMetrics>,
         test_unseen: Option<DetectionMetrics>,
+        seen: &[bool],
     ) -> Result<Assessment<DetectorResults>> {
-        let (objects, all) = (test.as_ref().map_or(0, |test| test.objects), self.pictures.len());
+        let repeats = seen.iter().filter(|&&seen| seen).count();
+
+        let objects = test_unseen
+            .as_ref()
+            .or(test.as_ref())
+            .map(|test| test.objects)
+            .filter(|&objects| objects < FEW_OBJECTS);
+        let few = objects.map(|objects| Advice::FewObjects { objects, is_test: self.is_test });
         let repeats =
-            test_unseen.as_ref().map(|unseen| Advice::SomeRepeats { repeats: all - unseen.pictures, all });
-        let few = (objects < FEW_OBJECTS).then_some(Advice::FewObjects { objects, is_test: self.is_test });
+            (1..seen.len()).contains(&repeats).then_some(Advice::SomeRepeats { repeats, all: seen.len() });
         Ok(Assessment {
             results: DetectorResults { test, test_unseen, ..DetectorResults::default() },
             figures: ModelFigures { galleries: galleries(&self.pictures)?, ..ModelFigures::default() },

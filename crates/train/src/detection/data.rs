@@ -1,17 +1,16 @@
 //! The pictures that a detector learns from and is tested on.
 
-use std::collections::HashMap;
 use std::path::PathBuf;
 
 use itertools::Itertools;
 use ocellus_annotations::BoxSet;
 use ocellus_artifact::Cache;
 use ocellus_core::{
-    Annotation, ClassId, DataError, Detection, Digest, Picture, Result, Sample, Shape, Skipped,
+    Annotation, ClassId, DataError, Detection, Digest, GroupSummary, Picture, Result, Sample, Shape, Skipped,
 };
-use ocellus_dataset::{Facts, Source, Unlabelled};
+use ocellus_dataset::{Clue, Entry, Facts, Grouping, Groups, Source, Split, Unlabelled};
 use ocellus_metrics::{Advice, Judged};
-use ocellus_picture::decode;
+use ocellus_picture::{load, with_range};
 
 #[derive(Default)]
 pub struct DetectionData {
@@ -20,6 +19,7 @@ pub struct DetectionData {
     pub backgrounds: Option<Unlabelled>,
     /// In place of the test split of `boxes`.
     pub test: Option<BoxSet>,
+    pub grouping: Grouping,
 }
 
 /// A picture in which every object has its box; a background has none.
@@ -28,17 +28,23 @@ pub struct Example<'a> {
     pub sample: Sample,
     pub shape: Shape,
     pub is_crop: bool,
+    /// The detector's, for a picture of more than eight bits.
+    pub range: Option<[f64; 2]>,
 }
 
 impl DetectionData {
     /// Reads what is at the paths of the boxes, the crops, the backgrounds and the test pictures.
-    pub fn open([boxes, crops, backgrounds, test]: [Option<PathBuf>; 4], cache: &dyn Cache) -> Result<Self> {
+    pub fn open(
+        [boxes, crops, backgrounds, test]: [Option<PathBuf>; 4],
+        grouping: Grouping,
+        cache: &dyn Cache,
+    ) -> Result<Self> {
         let boxed = |path: Option<PathBuf>| {
-            path.map(|path| BoxSet::open(&path, cache).map(BoxSet::warned)).transpose()
+            path.map(|path| BoxSet::open(&path, grouping, cache).map(BoxSet::warned)).transpose()
         };
         let plain = |path: Option<PathBuf>| path.map(|path| Unlabelled::open(&path, cache)).transpose();
         let (boxes, test) = (boxed(boxes)?, boxed(test)?);
-        Ok(Self { boxes, crops: plain(crops)?, backgrounds: plain(backgrounds)?, test })
+        Ok(Self { boxes, crops: plain(crops)?, backgrounds: plain(backgrounds)?, test, grouping })
     }
 
     /// The hash of all that the detector learns from.
@@ -47,7 +53,25 @@ impl DetectionData {
         let plain = self.plain().map(|(set, is_crop)| {
             (is_crop, set.pictures.iter().map(|(path, facts)| (path, facts.digest)).collect_vec())
         });
-        Digest::of_value(&(boxes, plain.collect_vec(), self.unreadable()))
+        Digest::of_value(&(boxes, plain.collect_vec(), self.unreadable(), self.grouping, self.groups()))
+    }
+
+    /// Of the pictures with boxes.
+    pub(crate) fn groups(&self) -> GroupSummary {
+        self.boxes.as_ref().map_or_default(|set| set.dataset.groups.clone())
+    }
+
+    /// That of the objects' pictures, or else of the backgrounds.
+    pub(crate) fn range(&self) -> Option<[f64; 2]> {
+        self.boxes.as_ref().and_then(|set| set.dataset.range).or(self.plain().find_map(|(set, _)| set.range))
+    }
+
+    /// For each picture of a separate test set, whether it is related to a training picture.
+    pub(crate) fn related_test_pictures(&self) -> Vec<bool> {
+        let Some((training, test)) = self.boxes.as_ref().zip(self.test.as_ref()) else { return Vec::new() };
+        let (count, tested) = (training.dataset.train.len(), test.pictures.len() - test.test_samples().len());
+        let clues = [&training.clues()[..count], &test.clues()[tested..]].concat();
+        Groups::new(&clues, count, &training.dataset.classes, self.grouping).test_seen
     }
 
     /// The pictures with boxes to test on, if there are any.
@@ -64,19 +88,24 @@ impl DetectionData {
 
     /// The labels that have an object in the training split, and the training pictures. `label` is that of crops.
     pub(crate) fn examples(&self, label: &str) -> Result<(Vec<String>, Vec<Example<'_>>)> {
-        let (labels, mut examples) =
-            self.boxes.as_ref().map_or(Ok((vec![label.into()], Vec::new())), boxed_examples)?;
-        // Copies of a file share a group, and so a side of the split.
-        let first = examples.iter().map(|example| example.sample.group + 1).max().unwrap_or(0);
-        let mut groups = HashMap::new();
+        let (labels, mut examples) = self
+            .boxes
+            .as_ref()
+            .map_or(Ok((vec![label.into()], Vec::new())), |set| boxed_examples(set, self.range()))?;
         for (Unlabelled { source, pictures, .. }, is_crop) in self.plain() {
-            for (path, Facts { digest, fingerprint }) in pictures {
-                let (next, shape, class) = (first + groups.len() as u32, fingerprint.shape, ClassId(0));
+            let first = examples.iter().map(|example| example.sample.group + 1).max().unwrap_or(0);
+            let entries =
+                pictures.iter().map(|(path, _)| Entry::unlabelled(path, Split::Train)).collect_vec();
+            let clues =
+                entries.iter().zip(pictures).map(|(entry, (_, facts))| Clue { entry, facts }).collect_vec();
+            let groups = Groups::new(&clues, clues.len(), &[], self.grouping).numbers;
+            for ((path, facts), group) in pictures.iter().zip(groups) {
+                let (shape, class) = (facts.fingerprint.shape, ClassId(0));
                 let whole = Annotation { rect: shape.bounds(), class, ignored: false };
                 let boxes = Vec::from_iter(is_crop.then_some(whole));
-                let group = *groups.entry(digest).or_insert(next);
-                let sample = Sample { path: path.clone(), digest: *digest, class, group, boxes };
-                examples.push(Example { source, sample, shape, is_crop });
+                let sample =
+                    Sample { path: path.clone(), digest: facts.digest, class, group: first + group, boxes };
+                examples.push(Example { source, sample, shape, is_crop, range: self.range() });
             }
         }
         Ok((labels, examples))
@@ -87,18 +116,21 @@ impl DetectionData {
     }
 }
 
-fn boxed_examples(BoxSet { source, dataset, facts, .. }: &BoxSet) -> Result<(Vec<String>, Vec<Example<'_>>)> {
+fn boxed_examples(
+    BoxSet { source, dataset, pictures, .. }: &BoxSet,
+    range: Option<[f64; 2]>,
+) -> Result<(Vec<String>, Vec<Example<'_>>)> {
     let counted = dataset.train.iter().flat_map(|sample| &sample.boxes).filter(|object| !object.ignored);
     let classes = counted.map(|object| object.class).unique().sorted().collect_vec();
     (!classes.is_empty()).ok_or_else(|| DataError::NoObjects.at(source.path().display()))?;
-    let example = |(mut sample, facts): (Sample, &Facts)| {
+    let example = |(mut sample, (_, facts)): (Sample, &(Entry, Facts))| {
         sample.boxes.retain_mut(|object| {
             classes.binary_search(&object.class).map(|index| object.class = ClassId::new(index)).is_ok()
         });
-        Example { source, sample, shape: facts.fingerprint.shape, is_crop: false }
+        Example { source, sample, shape: facts.fingerprint.shape, is_crop: false, range }
     };
     let labels = classes.iter().map(|class| dataset.classes[class.index()].clone()).collect();
-    Ok((labels, dataset.train.iter().cloned().zip(facts).map(example).collect()))
+    Ok((labels, dataset.train.iter().cloned().zip(pictures).map(example).collect()))
 }
 
 pub fn unreadable(source: &Source, skipped: &[Skipped]) -> Option<Advice> {
@@ -109,7 +141,7 @@ pub fn unreadable(source: &Source, skipped: &[Skipped]) -> Option<Advice> {
 impl Example<'_> {
     pub fn picture(&self) -> Result<Picture> {
         let path = &self.sample.path;
-        let picture = self.source.read(path).and_then(|bytes| decode(&bytes));
+        let picture = self.source.read(path).and_then(|bytes| load(&bytes, &with_range(&[], self.range)));
         picture.map_err(|error| error.at(self.source.locate(path)))
     }
 

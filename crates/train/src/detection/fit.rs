@@ -8,8 +8,8 @@ use ocellus_classifier::Leaf;
 use ocellus_core::{ClassId, DetectorResults, Picture, Result, Sample, params};
 use ocellus_dataset::hold_out;
 use ocellus_detect::{Found, Photo, Plan, Sought, StageLearner, TrainingSet, train};
-use ocellus_metrics::{Ranking, Verdict};
-use ocellus_picture::prepare;
+use ocellus_metrics::{Advice, Ranking, Verdict};
+use ocellus_picture::{prepare, with_range};
 use serde_json::json;
 
 use super::assessment::{BoxPredictions, on_test_set};
@@ -20,6 +20,8 @@ use crate::{Assessment, Context, Fitted, Predictions, Task, TaskResults};
 
 /// For the threshold, a box that overlaps its object this much is right.
 const ROUGHLY_RIGHT: f64 = 0.4;
+/// One to be judged, and another to choose its threshold on.
+const LEAST_HELD_OUT_GROUPS: usize = 2;
 
 /// A detector's table on its pictures.
 pub struct ObjectDetection<'a> {
@@ -36,6 +38,7 @@ impl Task for ObjectDetection<'_> {
             shape: it.shape,
             boxes: it.sample.boxes.clone(),
             is_crop: it.is_crop,
+            group: it.sample.group,
             held_out,
         };
         let photos = examples.iter().zip(self.held_out(&examples, labels.len())).map(photo).collect();
@@ -47,12 +50,20 @@ impl Task for ObjectDetection<'_> {
         let trained = train(&set, &plan, &|class, found| self.threshold(&examples, &labels, class, found))?;
 
         let unseen = vec![false; trained.held_out.len()];
+        let shown =
+            trained.held_out.iter().map(|(at, _)| &examples[*at].sample).filter(|it| !it.boxes.is_empty());
+        let is_testable = shown.unique_by(|sample| sample.group).count() >= LEAST_HELD_OUT_GROUPS;
         let found = trained.held_out.into_iter().map(|(at, found)| (&examples[at], found));
         let Assessment { results, figures, advice } =
             BoxPredictions::new(found, &labels, settings.iou, false).assess(&unseen)?;
-        let held_out = results.test.filter(|metrics| metrics.objects > 0);
+        let held_out = results.test.filter(|metrics| is_testable && metrics.objects > 0);
+        let is_wanted = settings.training.held_out > 0.0;
+        let advice =
+            if is_testable { advice } else { Vec::from_iter(is_wanted.then_some(Advice::TooFewGroups)) };
+        let test = held_out.clone().filter(|_| self.data.boxes.is_some());
         let labels = labels.into_iter().zip(trained.labels).collect();
-        let results = DetectorResults { labels, held_out, ..Default::default() };
+        let results =
+            DetectorResults { labels, held_out, test, groups: self.data.groups(), ..Default::default() };
         let validation = Assessment { results, figures, advice: [self.data.unreadable(), advice].concat() };
         let about = params! { "scanner": json!(settings.scanner), "verifier": json!(settings.verifier) };
         let samples = examples.iter().map(|it| &it.sample).collect_vec();
@@ -66,8 +77,16 @@ impl Task for ObjectDetection<'_> {
         let (Some(set), TaskResults::Detector(trained)) = (self.data.test_set(), &validation.results) else {
             return Ok(validation);
         };
-        let mut test = on_test_set(&file, set, Sought::ALL, self.plan.settings.iou, self.context)?;
+        let mut test = on_test_set(
+            &file,
+            set,
+            &self.data.related_test_pictures(),
+            Sought::ALL,
+            self.plan.settings.iou,
+            self.context,
+        )?;
         (test.results.labels, test.results.held_out) = (trained.labels.clone(), trained.held_out.clone());
+        test.results.groups = trained.groups.clone();
         let unreadable =
             self.data.unreadable().into_iter().filter(|advice| !test.advice.contains(advice)).collect_vec();
         test.advice.splice(..0, unreadable);
@@ -81,19 +100,22 @@ impl<'a> ObjectDetection<'a> {
     fn held_out(&self, examples: &[Example], labels: usize) -> Vec<bool> {
         let stratum = |it: &Sample| it.boxes.first().map_or(ClassId::new(labels), |first| first.class);
         let stratified = |it: &Example| Sample { class: stratum(&it.sample), ..it.sample.clone() };
-        let share = self.plan.settings.training.held_out;
+        let mut share = self.plan.settings.training.held_out;
+        let shown =
+            examples.iter().filter(|it| !it.sample.boxes.is_empty()).unique_by(|it| it.sample.group).count();
+        if share > 0.0 && shown > 2 * LEAST_HELD_OUT_GROUPS {
+            share = share.max(LEAST_HELD_OUT_GROUPS as f64 / shown as f64);
+        }
         let (_, held) = hold_out(examples.iter().map(stratified).collect(), share, self.context.seed);
-        let groups: HashSet<_> = held.iter().map(|sample| sample.group).collect();
-        let mut held = examples.iter().map(|example| groups.contains(&example.sample.group)).collect_vec();
+        let mut groups: HashSet<_> = held.iter().map(|sample| sample.group).collect();
         for class in (0..labels).map(ClassId::new) {
-            let shows =
-                |example: &Example| example.sample.boxes.iter().any(|it| it.class == class && !it.ignored);
-            let showing = examples.iter().positions(shows).collect_vec();
-            if showing.iter().all(|&at| held[at]) {
-                showing.into_iter().for_each(|at| held[at] = false);
+            let shows = |it: &&Example| it.sample.boxes.iter().any(|it| it.class == class && !it.ignored);
+            let showing: HashSet<_> = examples.iter().filter(shows).map(|it| it.sample.group).collect();
+            if showing.is_subset(&groups) {
+                groups = &groups - &showing;
             }
         }
-        held
+        examples.iter().map(|example| groups.contains(&example.sample.group)).collect()
     }
 
     /// Crops say nothing of how often objects occur, so with them the threshold allows a rate of false alarms.
@@ -115,6 +137,7 @@ impl<'a> ObjectDetection<'a> {
 
     fn learner(&self, stage: &StageSettings, set: &'a FeatureSet) -> Result<StageLearner<'a>> {
         let Context { registry, seed, .. } = self.context;
+        let range = self.data.range();
         let features = move |windows: &[Picture]| {
             let prepared =
                 |steps: &[_]| windows.iter().map(|window| prepare(window.clone(), steps)).collect_vec();
@@ -124,7 +147,7 @@ impl<'a> ObjectDetection<'a> {
                 let (shape, training) =
                     (pictures[0].shape, pictures.iter().filter(|_| extraction.learns).collect_vec());
                 let extractor = kind.build(&extraction.step.settings, shape, &training, seed)?.into();
-                let prepare = extraction.prepare.clone();
+                let prepare = with_range(&extraction.prepare, range);
                 Ok(Leaf { prepare, shape, extractor, identity: None, cheap: true })
             };
             let rows_of =

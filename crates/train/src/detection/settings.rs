@@ -4,6 +4,7 @@ use serde_json::{Map, Value};
 use std::path::PathBuf;
 
 use ocellus_core::{Digest, Error, Params, Registry, Result, SettingError};
+use ocellus_dataset::Grouping;
 use ocellus_detect::TrainingSettings;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -23,6 +24,9 @@ pub struct DetectorSettings {
     pub backgrounds: Option<PathBuf>,
     /// Pictures with boxes to test on, in place of the test split of `boxes`.
     pub test: Option<PathBuf>,
+    /// What stays together when pictures are held out.
+    #[serde(default)]
+    pub group: Grouping,
     /// The intersection over union from which a found box matches a true one.
     #[serde(default = "default_iou")]
     pub iou: f64,

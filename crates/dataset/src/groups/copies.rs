@@ -1,21 +1,19 @@
 //! Finding the copies of a picture, even if they were resized, recompressed or mirrored.
 
-use std::collections::HashMap;
-use std::hash::Hash;
-
 use rayon::prelude::*;
 
 use super::fingerprint::{Fingerprint, SKETCH_GAIN};
 use super::neighbours;
+use super::partition::{Partition, sets_of};
 
 /// A picture that resembles more than this many others is of a kind that looks alike, such as the digit 1
-/// or parts on a conveyor, and resemblance then proves nothing.
-const CROWD: usize = 12;
+/// or parts on a conveyor, and resemblance alone then proves nothing.
+pub const CROWD: usize = 12;
 
 /// The pictures, partitioned into copies of one another.
 pub fn find_copies(fingerprints: &[&Fingerprint]) -> Partition {
     let mut copies = Partition::new(fingerprints.len());
-    copies.join_equal(fingerprints.iter().map(Some));
+    copies.join_all(&sets_of(fingerprints.iter().map(Some)));
     let distinct: Vec<usize> =
         (0..fingerprints.len()).filter(|&index| copies.leader(index) == index).collect();
     let mut sizes = vec![1; fingerprints.len()];
@@ -45,43 +43,4 @@ fn resemblances(fingerprints: &[&Fingerprint], members: &[usize]) -> Vec<(f32, u
     pairs.retain(|&(distance, a, b)| distance == 0.0 || matches[a].max(matches[b]) <= CROWD);
     pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
     pairs
-}
-
-/// Disjoint sets of indices, each led by its smallest.
-pub struct Partition {
-    parents: Vec<usize>,
-}
-
-impl Partition {
-    pub fn new(count: usize) -> Self {
-        Self { parents: (0..count).collect() }
-    }
-
-    pub fn leader(&mut self, mut index: usize) -> usize {
-        while self.parents[index] != index {
-            self.parents[index] = self.parents[self.parents[index]];
-            index = self.parents[index];
-        }
-        index
-    }
-
-    /// Joins the indices that have the same key.
-    pub fn join_equal<K: Hash + Eq>(&mut self, keys: impl Iterator<Item = Option<K>>) {
-        let mut firsts = HashMap::with_capacity(self.parents.len());
-        for (index, key) in keys.enumerate() {
-            if let Some(key) = key {
-                self.join(*firsts.entry(key).or_insert(index), index);
-            }
-        }
-    }
-
-    /// The leader of each index.
-    pub fn leaders(mut self) -> Vec<usize> {
-        (0..self.parents.len()).map(|index| self.leader(index)).collect()
-    }
-
-    fn join(&mut self, a: usize, b: usize) {
-        let (a, b) = (self.leader(a), self.leader(b));
-        self.parents[a.max(b)] = a.min(b);
-    }
 }

@@ -12,6 +12,7 @@ use super::fingerprint::Sketch;
 
 const TREES: u64 = 8;
 const LEAF_POINTS: usize = 40;
+const NEAREST: usize = 4;
 
 /// The pairs `i < j`, in order, that lie within the larger of their two `reaches`. A rare one may be missed.
 pub fn close_pairs(points: &[Sketch], reaches: &[f32]) -> Vec<(usize, usize)> {
@@ -20,9 +21,8 @@ pub fn close_pairs(points: &[Sketch], reaches: &[f32]) -> Vec<(usize, usize)> {
         dot(&step, &step) as f32 <= reaches[i].max(reaches[j]).powi(2)
     };
     let pairs_of_tree = |tree| {
-        let mut members: Vec<_> = (0..points.len()).map(|index| (0, index)).collect();
         let mut pairs = Vec::new();
-        visit_leaves(points, &mut members, &mut generator(0, "neighbours", tree), &mut |leaf| {
+        visit_tree(points, tree, |leaf| {
             let all = leaf.iter().map(|&(_, index)| index).sorted().array_combinations();
             pairs.extend(all.map(|[i, j]| (i, j)).filter(is_close));
         });
@@ -32,6 +32,46 @@ pub fn close_pairs(points: &[Sketch], reaches: &[f32]) -> Vec<(usize, usize)> {
     pairs.par_sort_unstable();
     pairs.dedup();
     pairs
+}
+
+/// Each point with the few nearest that are not in its own cluster, as far as the trees find them.
+pub fn nearest_pairs(points: &[Sketch], clusters: &[usize]) -> Vec<[usize; 2]> {
+    type Nearest = [(i32, usize); NEAREST];
+    let admit = |nearest: &mut Nearest, other: (i32, usize)| {
+        if other < nearest[NEAREST - 1] && !nearest.contains(&other) {
+            nearest[NEAREST - 1] = other;
+            nearest.sort_unstable();
+        }
+    };
+    let of_tree = |tree| {
+        let mut nearest = vec![[(i32::MAX, 0); NEAREST]; points.len()];
+        visit_tree(points, tree, |leaf| {
+            let pairs = leaf.iter().map(|&(_, index)| index).array_combinations();
+            for [i, j] in pairs.filter(|&[i, j]| clusters[i] != clusters[j]) {
+                let step = difference(&points[i], &points[j]);
+                let distance = dot(&step, &step);
+                admit(&mut nearest[i], (distance, j));
+                admit(&mut nearest[j], (distance, i));
+            }
+        });
+        nearest
+    };
+    let merge = |mut ours: Vec<Nearest>, theirs: Vec<Nearest>| {
+        ours.iter_mut()
+            .zip(theirs)
+            .for_each(|(ours, theirs)| theirs.into_iter().for_each(|it| admit(ours, it)));
+        ours
+    };
+    let nearest = (0..2 * TREES).into_par_iter().map(of_tree).reduce_with(merge).unwrap_or_default();
+    let pairs = |(i, nearest): (usize, Nearest)| {
+        nearest.into_iter().filter(|it| it.0 < i32::MAX).map(move |(_, j)| [i, j])
+    };
+    nearest.into_iter().enumerate().flat_map(pairs).collect()
+}
+
+fn visit_tree(points: &[Sketch], tree: u64, mut visit: impl FnMut(&[Member])) {
+    let mut members: Vec<_> = (0..points.len()).map(|index| (0, index)).collect();
+    visit_leaves(points, &mut members, &mut generator(0, "neighbours", tree), &mut visit);
 }
 
 /// A point's position along the current line, and its index.
