@@ -1,8 +1,10 @@
 //! Folders, zips, lists and pictures in memory to a `Dataset`: its classes, groups and splits.
 
+mod alignment;
 mod assemble;
 mod audit;
 mod cached;
+mod fingerprint;
 mod groups;
 mod hold_out;
 mod layout;

@@ -2,6 +2,7 @@
 //!
 //! A name alone proves nothing, since `mask` can be a class. So a few pictures of each way of naming are looked at.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
@@ -11,8 +12,11 @@ use ocellus_picture::decode_to_show;
 use crate::{Source, names};
 
 /// In a file's or a folder's name.
-const WORDS: &str = "mask masks seg segmentation segmentations segmentationclass segmentationobject gt truth groundtruth \
-    label labels annotation annotations trimap trimaps";
+#[rustfmt::skip]
+const WORDS: [&str; 16] = [
+    "mask", "masks", "seg", "segmentation", "segmentations", "segmentationclass", "segmentationobject", "gt", "truth",
+    "groundtruth", "label", "labels", "annotation", "annotations", "trimap", "trimaps",
+];
 const LOOKS: usize = 7;
 /// In a mask at least this share of the pixels is like the one before.
 const FLAT: f32 = 0.9;
@@ -26,14 +30,15 @@ pub fn photos_and_masks(source: &Source) -> (Vec<String>, Vec<Skipped>) {
 
 /// The masks among a source's pictures, in byte order of path.
 fn masks(source: &Source) -> Vec<Skipped> {
-    let is_word = |word: &str| WORDS.split(' ').any(|known| known.eq_ignore_ascii_case(word));
+    let is_word = |word: &str| WORDS.iter().any(|known| known.eq_ignore_ascii_case(word));
     let parts = |name| str::split(name, |letter: char| !letter.is_alphanumeric());
-    let by_stem = source.pictures().iter().into_group_map_by(|path| names::stem(path));
+    let by_stem = LazyCell::new(|| source.pictures().iter().into_group_map_by(|path| names::stem(path)));
     // Under each way of naming, the pictures that may be masks, each with its photo.
     let mut kinds = BTreeMap::<_, Vec<_>>::new();
     for paths in source.pictures().chunk_by(|a, b| names::parent(a) == names::parent(b)) {
         let parent = names::parent(&paths[0]);
         let folder = parent.split('/').rfind(|name| parts(name).any(is_word));
+        let has_two_formats = !paths.iter().map(|path| path.rsplit('.').next()).all_equal();
         for path in paths {
             let stem = names::stem(path);
             let ends = [
@@ -41,12 +46,14 @@ fn masks(source: &Source) -> Vec<Skipped> {
                 stem.split_once(['_', '-']).map(|(word, rest)| (rest, word)),
             ];
             let worded = ends.into_iter().flatten().find(|(_, word)| is_word(word));
-            let Some(namesakes) = by_stem.get(worded.map_or(stem, |(rest, _)| rest)) else { continue };
+            let is_named = folder.is_some() || worded.is_some();
+            let namesakes =
+                (is_named || has_two_formats).then(|| by_stem.get(worded.map_or(stem, |(rest, _)| rest)));
+            let Some(namesakes) = namesakes.flatten() else { continue };
             let others = || namesakes.iter().take(64).filter(|other| **other != path);
             let beside = others().find(|other| names::parent(other) == parent);
             let elsewhere =
                 || others().find(|other| folder.is_none_or(|name| !other.split('/').contains(name)));
-            let is_named = folder.is_some() || worded.is_some();
             if let Some(photo) = beside.or_else(|| elsewhere().filter(|_| is_named)) {
                 let kind = (folder, worded.map(|(_, word)| word), names::extension(path));
                 kinds.entry(kind).or_default().push([path, *photo]);

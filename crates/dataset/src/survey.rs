@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use crate::Source;
 use crate::cached::{chunk_length, picture_cache, read_unchanged};
-use crate::groups::Fingerprint;
+use crate::fingerprint::Fingerprint;
 
 /// Files are held from hashing to decoding, and so read only once, if all together stay below this.
 const HELD_BYTES: usize = 128 << 20;

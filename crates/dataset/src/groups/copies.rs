@@ -2,9 +2,9 @@
 
 use rayon::prelude::*;
 
-use super::fingerprint::{Fingerprint, SKETCH_GAIN};
 use super::neighbours;
 use super::partition::{Partition, sets_of};
+use crate::fingerprint::{Fingerprint, SKETCH_GAIN};
 
 /// A picture that resembles more than this many others is of a kind that looks alike, such as the digit 1
 /// or parts on a conveyor, and resemblance alone then proves nothing.

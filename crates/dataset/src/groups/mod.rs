@@ -3,11 +3,10 @@
 //! Each sign gives sets of pictures, and `join` unites them. `copies` and `scenes` look at pixels, `filing` at names and
 //! folders, and `sequences` at both.
 
-mod alignment;
 mod clue;
 mod copies;
 mod filing;
-mod fingerprint;
+
 mod join;
 mod neighbours;
 mod partition;
@@ -18,5 +17,5 @@ mod tests;
 
 pub use self::clue::Clue;
 pub use self::copies::find_copies;
-pub use self::fingerprint::Fingerprint;
+
 pub use self::join::Groups;

@@ -8,7 +8,7 @@ use ocellus_core::random::{Generator, generator};
 use rand::RngExt;
 use rayon::prelude::*;
 
-use super::fingerprint::Sketch;
+use crate::fingerprint::Sketch;
 
 const TREES: u64 = 8;
 const LEAF_POINTS: usize = 40;

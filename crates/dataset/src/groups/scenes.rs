@@ -9,8 +9,8 @@ use std::collections::HashSet;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::alignment::Detail;
 use super::clue::{Census, Clue};
+use crate::alignment::Detail;
 
 use super::neighbours::nearest_pairs;
 use super::partition::{Partition, sets_of};

@@ -3,9 +3,9 @@
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::Fingerprint;
 use super::clue::{Census, Clue};
 use super::partition::Partition;
+use crate::fingerprint::Fingerprint;
 use crate::{Split, names};
 
 /// Photos of one burst lie at most so many seconds apart.

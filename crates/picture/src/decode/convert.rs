@@ -1,6 +1,7 @@
 //! Between our pictures and those of the `image` crate.
 
 use image::codecs::png::PngEncoder;
+use image::metadata::Orientation;
 use image::{DynamicImage, ExtendedColorType, GrayImage, ImageEncoder, RgbImage};
 use ocellus_core::{Picture, Pixels, Result, Shape};
 
@@ -47,6 +48,11 @@ pub(super) fn into_picture(image: DynamicImage) -> Picture {
         }
     };
     Picture::from_bytes(Shape { width, height, channels: if color.has_color() { 3 } else { 1 } }, bytes)
+}
+
+pub(super) fn turned(orientation: Orientation, mut image: DynamicImage) -> Picture {
+    image.apply_orientation(orientation);
+    into_picture(image)
 }
 
 pub(super) fn into_image(picture: Picture) -> DynamicImage {

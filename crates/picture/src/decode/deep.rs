@@ -14,7 +14,8 @@ const OUTLYING_PICTURES: usize = 100;
 /// Values as a file holds them.
 pub struct Deep {
     pub size: [u32; 2],
-    /// One or three for each pixel, and then its opacity if there are two or four.
+    /// One or three values for each pixel, and then its opacity if there are two or four.
+    pub channels: usize,
     pub values: Vec<f32>,
     pub are_sixteen_bits: bool,
 }
@@ -26,7 +27,12 @@ impl Deep {
             image.as_flat_samples_u16().map(|it| it.samples.iter().map(|&value| value.into()).collect());
         let are_sixteen_bits = whole.is_some();
         let values = whole.or_else(|| Some(image.as_flat_samples_f32()?.samples.to_vec()))?;
-        Some(Self { size: [image.width(), image.height()], values, are_sixteen_bits })
+        Some(Self {
+            size: [image.width(), image.height()],
+            channels: image.color().channel_count().into(),
+            values,
+            are_sixteen_bits,
+        })
     }
 
     /// The lowest and the highest value, outliers apart.
@@ -65,7 +71,7 @@ impl Deep {
             (f64::from(value) * factor + offset) as u8
         };
         let (bytes, [width, height]) = (self.values.iter().enumerate().map(level).collect(), self.size);
-        let image = match self.channels() {
+        let image = match self.channels {
             1 => ImageBuffer::from_raw(width, height, bytes).map(DynamicImage::ImageLuma8),
             2 => ImageBuffer::from_raw(width, height, bytes).map(DynamicImage::ImageLumaA8),
             3 => ImageBuffer::from_raw(width, height, bytes).map(DynamicImage::ImageRgb8),
@@ -74,13 +80,8 @@ impl Deep {
         Ok(image.ok_or(PictureError::NoPixels)?)
     }
 
-    fn channels(&self) -> usize {
-        self.values.len() / (self.size[0] as usize * self.size[1] as usize).max(1)
-    }
-
     fn is_opacity(&self, at: usize) -> bool {
-        let channels = self.channels();
-        channels.is_multiple_of(2) && at % channels == channels - 1
+        self.channels.is_multiple_of(2) && (at + 1).is_multiple_of(self.channels)
     }
 }
 

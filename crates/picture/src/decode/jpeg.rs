@@ -61,7 +61,7 @@ impl<'a> Jpeg<'a> {
 
     fn turn_upright(&self, picture: Picture, divisor: usize) -> Decoded {
         let (picture, original) =
-            (super::turned(self.orientation, convert::into_image(picture)), self.shape());
+            (convert::turned(self.orientation, convert::into_image(picture)), self.shape());
         let [width, height] = [original.width, original.height].map(|side| side as f64 / divisor as f64);
         // The partial pixels are stored at the right and the bottom, and turn with the picture.
         let exif = self.orientation.to_exif();

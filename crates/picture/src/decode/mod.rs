@@ -13,6 +13,7 @@ use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 use ocellus_core::{Error, Picture, PictureError, Result, Shape};
 
+use self::convert::turned;
 use self::deep::Deep;
 use self::header::{MOST_PIXELS, damaged, name_of, upright};
 use self::tiff::WideTiff;
@@ -86,11 +87,6 @@ pub(crate) fn decode_reduced(
         }
     };
     Ok(Decoded { region: Region::whole(picture.shape), original: picture.shape, picture })
-}
-
-fn turned(orientation: Orientation, mut image: DynamicImage) -> Picture {
-    image.apply_orientation(orientation);
-    convert::into_picture(image)
 }
 
 enum Format<'a> {

@@ -60,6 +60,7 @@ impl<'a> WideTiff<'a> {
             .ok_or_else(|| damaged("its size is not the one in its header"))?;
         Ok(Deep {
             size: [self.stored.width as u32, self.stored.height as u32],
+            channels: 1,
             values,
             are_sixteen_bits: false,
         })

@@ -16,7 +16,7 @@ use super::{ClassPredictions, Experiment, Learner, Search};
 use crate::samples::{pick, spread};
 use crate::{Assessment, Context, Fitted, Loader, Predictions, Task, TaskResults, summarize};
 
-/// The accuracy on the training pictures is measured on at most this many.
+/// Figures on the training pictures are measured on at most this many.
 const MOST_TRAINING_CHECKS: usize = 3000;
 /// Of the nested cross-validation that stands in for a test split of too few groups.
 const OUTER_FOLDS: usize = 5;
@@ -83,7 +83,7 @@ impl Task for Classification<'_> {
         };
 
         let out_of_fold = learner.out_of_fold(classifier, search);
-        let held_out = (0..search.held_out.len()).collect_vec();
+        let held_out = spread(&(0..search.held_out.len()).collect_vec(), MOST_TRAINING_CHECKS);
         let cross_validated = (!held_out.is_empty()).then(|| out_of_fold.metrics(&held_out));
         let classes = results.test.iter().flat_map(|test| &test.per_class);
         let untested =

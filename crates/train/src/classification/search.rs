@@ -18,7 +18,9 @@ const LEARNING_CURVE_SHARES: [f64; 4] = [0.125, 0.25, 0.5, 1.0];
 const CURVE_SAMPLES: usize = 2000;
 /// With so many folds, their models score nearly as the final one will. A threshold needs that, and few rows can afford it.
 const CLOSE_FOLDS: usize = 5;
-const CHEAP_ROWS: usize = 4000;
+const FEW_ROWS: usize = 4000;
+/// With more, a model of half of them scores much as the final one will, and more folds would take longer than its fit.
+const MANY_ROWS: usize = 20_000;
 /// For other processes to share, each fold of a search is cut into at most this many parts.
 const PARTS_PER_FOLD: usize = 4;
 
@@ -88,13 +90,15 @@ impl<'a> Learner<'a> {
     /// a part of the samples does not hold for a model of all.
     pub fn recalibrated(&self, mut search: Search, with_curve: bool) -> Result<Search> {
         let views = self.plan.designs[self.plan.candidates[search.winner()].design].training_views.len();
-        let is_worth_more =
-            self.plan.settings.threshold.is_some() || self.samples.len() * views <= CHEAP_ROWS;
-        let least = if is_worth_more { CLOSE_FOLDS } else { 0 };
+        let folds = |planned: usize| match self.samples.len() * views {
+            rows if rows <= FEW_ROWS || self.plan.settings.threshold.is_some() => planned.max(CLOSE_FOLDS),
+            ..=MANY_ROWS => planned,
+            _ => 2,
+        };
         let validation = self
             .plan
             .folds
-            .and_then(|folds| CrossValidation::new(self.on(self.samples.clone()), folds.max(least)));
+            .and_then(|planned| CrossValidation::new(self.on(self.samples.clone()), folds(planned)));
         let Some(validation) = validation else { return Ok(search) };
         let winners = search.kept.keys().copied().collect_vec();
         validation.calibrate(validation.trials(&winners, 1.0), &mut search)?;

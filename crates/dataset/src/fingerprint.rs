@@ -4,7 +4,7 @@ use ocellus_core::{Prepare, Shape};
 use ocellus_picture::{Decoded, prepare};
 use serde::{Deserialize, Serialize};
 
-use super::alignment::{self, Detail};
+use crate::alignment::{self, Detail};
 
 const SIDE: usize = 16;
 /// Pictures with less, such as patches of sea or sky, all look like copies.
@@ -27,7 +27,7 @@ pub struct Fingerprint {
     #[serde(with = "serde_bytes")]
     colours: [u8; 48],
     /// Absent in a picture too small to tell a scene from a look-alike.
-    pub(super) detail: Option<Box<Detail>>,
+    pub(crate) detail: Option<Box<Detail>>,
 }
 
 impl Fingerprint {
