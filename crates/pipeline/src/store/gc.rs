@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::fs::{self, File};
-use std::io::Read;
+use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -55,7 +55,11 @@ pub fn collect_garbage(root: &Path, dry_run: bool) -> Result<Freed> {
         }
     }
     if !dry_run {
-        doomed.iter().try_for_each(|path| fs::remove_file(path).at(path.display()))?;
+        // A run that has ended since may have put its temporary file in place.
+        doomed.iter().try_for_each(|path| match fs::remove_file(path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+            outcome => outcome.at(path.display()),
+        })?;
     }
     Ok(freed)
 }
