@@ -5,7 +5,7 @@ use ocellus_core::{Detection, Shape};
 /// What a detector found in one picture.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Detections {
-    /// As the user would type it: see [`Source::locate`].
+    /// As the user would type it: see [`Source::locate`](ocellus_dataset::Source::locate).
     pub path: String,
     pub shape: Shape,
     pub found: Vec<Detection>,
