@@ -76,10 +76,8 @@ impl Fingerprint {
         }
         let mut mirrored = other.cells;
         mirrored.as_chunks_mut::<SIDE>().0.iter_mut().for_each(|row| row.reverse());
-        let difference = |cells: &[u8; SIDE * SIDE]| {
-            mean(self.cells.iter().zip(cells).map(|(ours, &theirs)| u32::from(ours.abs_diff(theirs)).pow(2)))
-        };
-        difference(&other.cells).min(difference(&mirrored)).sqrt() / self.tolerance().max(other.tolerance())
+        let difference = |cells| root_mean_square(&self.cells, cells);
+        difference(&other.cells).min(difference(&mirrored)) / self.tolerance().max(other.tolerance())
     }
 
     /// The root mean square difference between the cells of copies, at most.

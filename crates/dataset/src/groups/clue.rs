@@ -30,7 +30,7 @@ impl<'a> Census<'a> {
         set.len() > CROWD && self.classes(set).iter().any(|(label, count)| count * parts > self.totals[label])
     }
 
-    /// Whether more than a stray few of a set have another class than the rest.
+    /// Whether a set holds more than a fifth of two classes or more.
     pub fn is_mixed(&self, set: &[usize]) -> bool {
         let classes = self.classes(set);
         let holds_much_of = |(label, count): &(&&str, &usize)| **count * 5 > self.totals[*label];
