@@ -105,6 +105,17 @@ fn one_model_finds_two_shapes_and_every_format_reads_back() {
 }
 
 #[test]
+fn a_new_picture_in_the_test_split_of_the_boxes_does_not_train_again() {
+    let project = with_scenes();
+    project.edit("boxes = \"train.csv\"\ntest = \"test.csv\"", "boxes = \"both.csv\"");
+    project.write("both.csv", project.read("train.csv") + &project.read("test.csv"));
+    project.run("");
+    project.write("test/99.png", encode_png(&scene(99).0));
+    project.write("both.csv", project.read("both.csv") + "test/99.png,,,,,\n");
+    assert_eq!(project.run(""), ["evaluate:shapes", "report"]);
+}
+
+#[test]
 fn a_detector_is_the_same_on_any_threads_and_new_test_pictures_do_not_train_it_again() {
     let project = with_scenes();
     assert_eq!(project.run("--threads 1"), ["detector:shapes", "evaluate:shapes", "report"]);

@@ -53,7 +53,7 @@ impl DetectionData {
         let plain = self.plain().map(|(set, is_crop)| {
             (is_crop, set.pictures.iter().map(|(path, facts)| (path, facts.digest)).collect_vec())
         });
-        Digest::of_value(&(boxes, plain.collect_vec(), self.unreadable(), self.grouping, self.groups()))
+        Digest::of_value(&(boxes, plain.collect_vec(), self.unreadable(), self.grouping))
     }
 
     /// Of the pictures with boxes.

@@ -86,7 +86,7 @@ impl Task for ObjectDetection<'_> {
             self.context,
         )?;
         (test.results.labels, test.results.held_out) = (trained.labels.clone(), trained.held_out.clone());
-        test.results.groups = trained.groups.clone();
+        test.results.groups = self.data.groups();
         let unreadable =
             self.data.unreadable().into_iter().filter(|advice| !test.advice.contains(advice)).collect_vec();
         test.advice.splice(..0, unreadable);
