@@ -1,6 +1,7 @@
 """Prints PyTorch's embedding of each picture: MODEL MODE PICTURE...
 
 With the mode `prepare`, pictures first get their publisher's scaling and cropping; with `as-given` they do not.
+The mode `patches` is `as-given`, and prints DINOv2's whole last map.
 """
 
 import json
@@ -24,17 +25,18 @@ def from_timm(name: str, prepare: bool) -> Embed:
     return lambda picture: network(transform(picture)[None])
 
 
-def from_transformers(name: str, prepare: bool) -> Embed:
+def from_transformers(name: str, prepare: bool, patches: bool) -> Embed:
     network = transformers.AutoModel.from_pretrained(name).eval()
     processor = transformers.AutoImageProcessor.from_pretrained(name)
     settings = {"do_resize": prepare, "do_center_crop": prepare, "return_tensors": "pt"}
-    return lambda picture: network(**processor(picture, **settings)).pooler_output
+    tokens = slice(1, None) if patches else slice(1)
+    return lambda picture: network(**processor(picture, **settings)).last_hidden_state[:, tokens].flatten(1)
 
 
 def main() -> None:
     name, mode, *paths = sys.argv[1:]
-    load = from_timm if name.startswith("timm/") else from_transformers
-    embed = load(name, mode == "prepare")
+    prepare = mode == "prepare"
+    embed = from_timm(name, prepare) if name.startswith("timm/") else from_transformers(name, prepare, mode == "patches")
     with torch.inference_mode():
         print(json.dumps([embed(Image.open(path).convert("RGB"))[0].tolist() for path in paths]))
 

@@ -79,6 +79,12 @@ impl Desk<'_> {
         self.rig.root.join("pipelines").join(name)
     }
 
+    /// A figure of the model that the run in `out` chose, such as `test/accuracy`.
+    pub fn chosen(&self, figure: &str) -> Result<f64> {
+        let results = self.results()?;
+        number(&results, &format!("/models/{}/{figure}", results["chosen"].as_str().unwrap_or_default()))
+    }
+
     /// The `results.json` in `out`.
     pub fn results(&self) -> Result<Value> {
         read_json(&self.path("out/results.json"))

@@ -9,6 +9,7 @@ mod figures;
 mod honesty;
 mod losses;
 mod predict;
+mod pretrained;
 mod project;
 mod reference;
 mod report;

@@ -106,6 +106,8 @@ impl Project {
     pub fn command(&self, words: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_ocellus"));
         command.args(words.split(' ')).current_dir(&self.0);
+        // No test downloads anything, or finds what this machine has downloaded.
+        command.env("HF_HUB_OFFLINE", "1").env("HF_HUB_CACHE", self.path("hub"));
         command
     }
 

@@ -40,7 +40,7 @@ fn every_stored_model_gives_its_recorded_predictions() {
 #[test]
 fn every_stored_detector_finds_its_recorded_boxes() {
     let project = Project::new("");
-    for version in versions() {
+    for version in versions().filter(|version| version.join("detector.ocellus").exists()) {
         project.write("detector.ocellus", fs::read(version.join("detector.ocellus")).unwrap());
         let now = project.ok("detect detector.ocellus sample/astronaut.png --threshold all");
         let then = fs::read_to_string(version.join("detector.csv")).unwrap();
@@ -103,6 +103,9 @@ fn a_part_in_todays_version_is_saved_as_it_was_read() {
         if then.name == "leaf" && then.version == 1 {
             return check(&then.children[0], &now.children[0]);
         }
+        if then.name == "svm" && then.version == 1 {
+            return assert_eq!(now.version, 2);
+        }
         // A view has had `retake` since 0.1.1, and is JSON, which may gain fields.
         assert!(then.name == "member" || then.bytes == now.bytes, "{}", then.name);
         assert_eq!(
@@ -113,6 +116,10 @@ fn a_part_in_todays_version_is_saved_as_it_was_read() {
     }
     for family in ["svm", "logistic", "adaboost", "boosting", "forest"] {
         let file = stored(&format!("1/{family}.ocellus"));
+        check(&file.root, &saved_again(&file));
+    }
+    for name in ["embedding", "rounded"] {
+        let file = stored(&format!("3/{name}.ocellus"));
         check(&file.root, &saved_again(&file));
     }
 }

@@ -8,7 +8,7 @@ use ocellus::data::{DataSettings, Source, decode};
 use ocellus::train::{
     Classification, Context, Experiment, FeatureSets, Learner, ModelPlan, ModelSettings, Task,
 };
-use ocellus::{Data, Effort, ErrorKind, Sought, TrainOptions};
+use ocellus::{Data, Effort, ErrorKind, Pretrained, Sought, TrainOptions};
 use serde_json::json;
 use test_support::{jpeg, with_orientation};
 
@@ -16,11 +16,15 @@ use crate::detector::{scene, with_scenes};
 use crate::project::{Project, SVM};
 
 fn quick() -> TrainOptions {
-    TrainOptions { effort: Effort::Quick, ..TrainOptions::default() }
+    TrainOptions { effort: Effort::Quick, ..classical() }
+}
+
+fn classical() -> TrainOptions {
+    TrainOptions { pretrained: Pretrained::Never, ..TrainOptions::default() }
 }
 
 /// Waves that run across or down, under noise.
-fn wave(index: usize) -> (Picture, &'static str) {
+pub fn wave(index: usize) -> (Picture, &'static str) {
     let (class, step) = [("across", 1), ("down", 24)][index % 2];
     let pixel = |at: usize| {
         let phase = (at / step % 24) as f32 * (0.5 + index as f32 / 200.0) + index as f32;
@@ -29,7 +33,7 @@ fn wave(index: usize) -> (Picture, &'static str) {
     (Picture::from_bytes(ocellus::core::Shape::gray(24, 24), (0..24 * 24).map(pixel).collect()), class)
 }
 
-fn with_waves() -> Project {
+pub fn with_waves() -> Project {
     let project = Project::new("");
     for (index, (picture, class)) in (0..40).map(wave).enumerate() {
         project.write(&format!("waves/{class}/{index}.png"), ocellus::data::encode_png(&picture));
@@ -40,14 +44,18 @@ fn with_waves() -> Project {
 #[test]
 fn the_command_its_pipeline_and_the_library_give_one_classifier() {
     let project = with_waves();
-    assert!(project.ok("train waves").contains("Try it: ocellus predict runs/waves/model.ocellus"));
+    assert!(
+        project
+            .ok("train waves --no-pretrained")
+            .contains("Try it: ocellus predict runs/waves/model.ocellus")
+    );
     let model = fs::read(project.path("runs/waves/model.ocellus")).unwrap();
     assert!(project.ok("predict runs/waves/model.ocellus waves/down/1.png").contains(",down,"));
     project.ok("run runs/waves/pipeline.toml --out again --store other");
     assert!(fs::read(project.path("again/model.ocellus")).unwrap() == model);
 
     let files = project.files("");
-    let trained = ocellus::train(project.path("waves"), &TrainOptions::default()).unwrap();
+    let trained = ocellus::train(project.path("waves"), &classical()).unwrap();
     assert!(to_bytes(&trained.model.file) == model);
     assert_eq!(json!(trained.results), project.json("runs/waves/results.json"));
     assert_eq!(trained.pipeline, project.read("runs/waves/pipeline.toml"));

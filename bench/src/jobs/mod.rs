@@ -6,6 +6,7 @@ mod grouping;
 mod install;
 mod learners;
 mod loading;
+mod network;
 mod pretrained;
 mod scale;
 mod train;
@@ -28,7 +29,9 @@ pub const BENCH: &[Job] = &[
     ("train-faces", train::faces),
     ("train-cats", train::cats),
     ("train-fashion", train::fashion),
+    ("train-land-use", train::land_use),
     ("pretrained", pretrained::training),
+    ("network", network::speed),
     ("face-detector", detectors::faces),
     ("cat-heads", detectors::cat_training),
     ("svm-small", |rig| learners::svm(rig, "2000")),

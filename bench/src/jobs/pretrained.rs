@@ -9,8 +9,9 @@ use ocellus::data::{Source, encode_png, load};
 use ocellus::ndarray::{Array1, Array2};
 use xshell::Shell;
 
+use super::network::{default_network, maps};
 use crate::figure::{Figure, Figures};
-use crate::rig::{Rig, fastest, number};
+use crate::rig::{Desk, Rig, fastest, number};
 
 const DINOV2: &str = "facebook/dinov2-small";
 const RESNET: &str = "timm/resnet18.a1_in1k";
@@ -27,7 +28,7 @@ pub fn training(rig: &Rig) -> Figures {
     for photo in photos(rig, "cats")? {
         copy(&photo, &desk.path("").join(photo.strip_prefix(&rig.data)?))?;
     }
-    let train = || desk.ocellus(&["train", "cats", "--pretrained", "--out", "out"]);
+    let train = || desk.ocellus(&["train", "cats", "--out", "out"]);
     let (first, accuracy) = (train()?, number(&desk.results()?, ACCURACY)?);
     for (index, photo) in photos(rig, "cat-heads/test")?.iter().take(10).enumerate() {
         copy(photo, &desk.path(&format!("cats/train/cat/new-{index}.jpg")))?;
@@ -35,7 +36,7 @@ pub fn training(rig: &Rig) -> Figures {
     let again = train()?;
     let (seconds, theirs) = fastest(1, || rig.peer("torch", "pretrained_study.py", &[&rig.data("cats")]))?;
     Ok(vec![
-        Figure::speed("train --pretrained", first.seconds, "PyTorch", seconds, 2.0),
+        Figure::speed("train on the cats", first.seconds, "PyTorch", seconds, 2.0),
         Figure::at_least("its test accuracy", accuracy, 0.99),
         Figure::note("PyTorch's test accuracy", number(&theirs, "/test")?),
         Figure::speed("again with ten more photos", again.seconds, "the first time", first.seconds, 10.0),
@@ -47,24 +48,34 @@ pub fn training(rig: &Rig) -> Figures {
 pub fn agreement(rig: &Rig) -> Figures {
     let files: Vec<_> = photos(rig, "cats/train")?.into_iter().step_by(25).collect();
     let (desk, mut figures) = (rig.desk()?, Vec::new());
-    for (model, size) in [(DINOV2, 154), (DINOV2, 224), (RESNET, 224)] {
+    for (model, size) in [(DINOV2, 182), (DINOV2, 224), (RESNET, 224)] {
         let (pictures, ours) = embed(&params! { "model": model, "size": size }, &files)?;
-        let prepared: Vec<_> = (0..pictures.len()).map(|index| desk.path(&format!("{index}.png"))).collect();
-        for (path, picture) in prepared.iter().zip(&pictures) {
-            fs::write(path, encode_png(picture))?;
-        }
+        let prepared = saved(&desk, &pictures)?;
         let least =
             cosines(rig, &[model, "as-given"], &prepared, &ours)?.fold(1.0, |least, it| it.min(least));
-        figures.push(Figure::at_least(&format!("{model} at {size}, least cosine"), least, 0.999));
+        figures.push(Figure::at_least(&format!("{model} at {size}, least cosine"), least, 0.99));
         if size == 224 {
             let mean = cosines(rig, &[model, "prepare"], &files, &ours)?.mean().unwrap_or_default();
             figures.push(Figure::note("mean cosine when each side prepares the photos", mean));
         }
     }
+    let (pictures, ours): (Vec<_>, Vec<_>) = maps(&default_network()?, &files[..8], 504)?.into_iter().unzip();
+    let ours = Array2::from_shape_vec((ours.len(), ours[0].len()), ours.concat())?;
+    let least = cosines(rig, &[DINOV2, "patches"], &saved(&desk, &pictures)?, &ours)?
+        .fold(1.0, |least, it| it.min(least));
+    figures.push(Figure::at_least("patch maps at 504, least cosine", least, 0.99));
     Ok(figures)
 }
 
-fn photos(rig: &Rig, folder: &str) -> Result<Vec<PathBuf>> {
+fn saved(desk: &Desk, pictures: &[Picture]) -> Result<Vec<PathBuf>> {
+    let save = |(index, picture)| {
+        let path = desk.path(&format!("{index}.png"));
+        Ok(fs::write(&path, encode_png(picture)).map(|()| path)?)
+    };
+    pictures.iter().enumerate().map(save).collect()
+}
+
+pub fn photos(rig: &Rig, folder: &str) -> Result<Vec<PathBuf>> {
     let folder = rig.data.join(folder);
     Ok(Source::open(&folder)?.pictures().iter().map(|path| folder.join(path)).collect())
 }

@@ -22,13 +22,14 @@ pub const PATCHES: Collection =
     Collection { pictures: 100_000, classes: 10, size: (28, 28), extension: "png" };
 pub const PHOTOS: Collection = Collection { pictures: 5_000, classes: 5, size: (800, 600), extension: "jpg" };
 
-/// `ocellus train` with its defaults, inside the budget.
+/// `ocellus train` without a network, inside the budget.
 pub fn train(rig: &Rig, collection: &Collection) -> Figures {
     let mut figures = Vec::new();
     for count in [collection.pictures / 10, collection.pictures] {
         let desk = rig.desk()?;
         (0..count).into_par_iter().try_for_each(|index| collection.draw(&desk, index))?;
-        let run = desk.ocellus(&["train", "pictures", "--memory", &format!("{BUDGET_MIB}MiB")])?;
+        let run =
+            desk.ocellus(&["train", "pictures", "--no-pretrained", "--memory", &format!("{BUDGET_MIB}MiB")])?;
         figures.push(Figure::note(&format!("{count} pictures, seconds"), run.seconds));
         figures.push(Figure::at_most(&format!("{count} pictures, peak MiB"), run.peak_mib, BUDGET_MIB));
     }

@@ -7,11 +7,12 @@ use itertools::Itertools;
 use ocellus::core::Prepare::{CenterCrop, Gray, Resize, Rgb};
 use ocellus::core::{Params, Picture, Prepare, params};
 use ocellus::data::{Source, encode_png, load};
+use walkdir::WalkDir;
 
+use super::network::linear_probe;
 use crate::figure::{Figure, Figures};
 use crate::rig::{Desk, Rig, fastest, number};
 
-const ACCURACY: &str = "/models/svm/test/accuracy";
 /// The face study tests on the first this many patches of each class.
 const STUDY_PATCHES: usize = 472;
 const TIMED_PICTURES: usize = 100;
@@ -31,7 +32,7 @@ pub fn faces(rig: &Rig) -> Figures {
     Ok(vec![
         Figure::at_most("train on the faces, seconds", run.seconds, 120.0),
         Figure::at_least("accuracy on the study's test patches", study, 0.9),
-        Figure::at_least("ROC AUC on all", number(&desk.results()?, "/models/svm/test/roc_auc")?, 0.985),
+        Figure::at_least("ROC AUC on all", desk.chosen("test/roc_auc")?, 0.985),
         Figure::at_least(
             "faces found at 1% false positives",
             share_above(&faces, others[others.len() / 100]),
@@ -52,13 +53,43 @@ fn face_probabilities(predictions: &str, folder: &str) -> Result<Vec<f64>> {
 pub fn cats(rig: &Rig) -> Figures {
     let (desk, folder) = (rig.desk()?, rig.data("cats"));
     let theirs = rig.peer("main", "hog_study.py", &[&folder])?;
-    let run = desk.ocellus(&["train", &folder, "--out", "out"])?;
+    let run = desk.ocellus(&["train", &folder, "--no-pretrained", "--out", "out"])?;
     let seconds = number(&theirs, "/seconds")?;
     Ok(vec![
-        Figure::speed("train on the cats", run.seconds, "HOG in scikit-learn", seconds, 1.0),
-        Figure::at_least("its test accuracy", number(&desk.results()?, ACCURACY)?, 0.9),
+        Figure::speed(
+            "train on the cats without a network",
+            run.seconds,
+            "HOG in scikit-learn",
+            seconds,
+            1.0,
+        ),
+        Figure::at_least("its test accuracy", desk.chosen("test/accuracy")?, 0.9),
         Figure::note("the peer's test accuracy", number(&theirs, "/test")?),
     ])
+}
+
+/// With the network, each effort, and without it.
+pub fn land_use(rig: &Rig) -> Figures {
+    let (folder, mut figures) = (rig.data("land-use"), Vec::new());
+    let full = linear_probe(&rig.desk()?, &folder)?;
+    for flag in ["--effort=quick", "--effort=normal", "--effort=thorough", "--no-pretrained"] {
+        let desk = rig.desk()?;
+        let run = desk.ocellus(&["train", &folder, flag, "--out", "out"])?;
+        let (accuracy, is_default) = (desk.chosen("test/accuracy")?, flag == "--effort=normal");
+        let megabytes = |name| {
+            let files =
+                WalkDir::new(desk.path(name)).into_iter().flatten().filter_map(|it| it.metadata().ok());
+            files.map(|file| file.len() as f64 / 1e6).sum::<f64>()
+        };
+        figures.extend([
+            Figure::note(&format!("{flag}, seconds"), run.seconds),
+            Figure::at_least("test accuracy", accuracy, if is_default { full.max(0.96) } else { 0.9 }),
+            Figure::at_most("model, MB", megabytes("out/model.ocellus"), 30.0),
+            Figure::note("store, MB", megabytes(".ocellus")),
+        ]);
+    }
+    figures.push(Figure::note("a linear model on the embedding at 224", full));
+    Ok(figures)
 }
 
 pub fn fashion(rig: &Rig) -> Figures {
@@ -68,7 +99,7 @@ pub fn fashion(rig: &Rig) -> Figures {
     Ok(vec![
         Figure::at_most("train on Fashion-MNIST, seconds", run.seconds, 600.0),
         Figure::at_most("peak MiB", run.peak_mib, 4096.0),
-        Figure::note("its test accuracy", number(&desk.results()?, ACCURACY)?),
+        Figure::note("its test accuracy", desk.chosen("test/accuracy")?),
     ])
 }
 

@@ -7,6 +7,8 @@ mod envelope;
 mod item_cache;
 mod model_file;
 mod part;
+mod rounded;
+mod sharing;
 
 pub use atomic::{PendingFile, TEMPORARY, write_atomically};
 pub use body::Floats;
@@ -15,6 +17,8 @@ pub use envelope::{Artifact, Header, MAGIC, from_bytes, read, to_bytes, write};
 pub use item_cache::{INDEX_SUFFIX, ItemCache};
 pub use model_file::ModelFile;
 pub use part::{Migration, Stored, load_children, node, pack, settings, unpack, unpack_any};
+pub use rounded::Rounded;
+pub use sharing::{with_repeats, without_repeats};
 
 /// The file that marks a folder as a run's output, and lists what the run wrote there.
 pub const OUTPUT_MANIFEST: &str = ".ocellus-files";

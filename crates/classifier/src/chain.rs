@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use ndarray::{Array2, s};
+use ndarray::{Array2, aview1, s};
+use ocellus_artifact::Rounded;
 use ocellus_core::{Digest, Extractor, Picture, PictureError, Plane, Prepare, Result, Shape, Transform};
 use ocellus_picture::{byte_steps, prepare};
 use rayon::prelude::*;
@@ -30,6 +31,8 @@ pub struct Leaf {
     pub extractor: Arc<dyn Extractor>,
     /// The hash of all that shapes a row besides the picture; absent if the extractor learned from data.
     pub identity: Option<Digest>,
+    /// What the rows are rounded to, so that they take less room in the store.
+    pub bits: Option<u8>,
     /// Whether a row is quicker to compute than to read from the store.
     pub cheap: bool,
 }
@@ -94,7 +97,14 @@ impl Leaf {
     pub fn describe(&self, pictures: &[(&Picture, Option<Digest>, &View)]) -> Result<Array2<f32>> {
         let views = pictures.par_iter().map(|(picture, digest, view)| view.of(picture, *digest));
         let finished: Vec<_> = views.map(|view| self.finish(view)).collect();
-        self.extractor.extract_all(&finished.iter().map(Cow::as_ref).collect::<Vec<_>>())
+        let mut rows = self.extractor.extract_all(&finished.iter().map(Cow::as_ref).collect::<Vec<_>>())?;
+        if let Some(bits) = self.bits {
+            rows.outer_iter_mut().into_par_iter().for_each(|mut row| {
+                let rounded = Rounded::new(&row.to_vec(), bits).values().expect("made here");
+                row.assign(&aview1(&rounded));
+            });
+        }
+        Ok(rows)
     }
 
     /// Applies the steps after augmentation.

@@ -68,19 +68,28 @@ impl Classifier {
     }
 
     /// An outcome for each input, which `load` turns into a picture with the given steps applied. Inputs
-    /// are loaded on all threads, and a batch at a time.
+    /// are loaded on all threads, a batch at a time, while the batch before is computed.
     pub fn predict_each<T: Sync>(
         &self,
         inputs: &[T],
         load: impl Fn(&T, &[Prepare]) -> Result<Picture> + Sync,
     ) -> Result<Vec<Result<Prediction>>> {
-        let mut outcomes = Vec::with_capacity(inputs.len());
-        for batch in inputs.chunks(self.batch_size()) {
-            let loaded: Vec<_> =
-                batch.par_iter().map(|input| self.load_input(|steps| load(input, steps))).collect();
-            let mut rows = self.predict_loaded(&loaded.iter().flatten().collect_vec())?.into_iter();
+        let load_batch = |batch: &[T]| -> Vec<_> {
+            batch.par_iter().map(|input| self.load_input(|steps| load(input, steps))).collect()
+        };
+        let (mut outcomes, mut batches) =
+            (Vec::with_capacity(inputs.len()), inputs.chunks(self.batch_size()));
+        let mut ready = batches.next().map(load_batch);
+        while let Some(loaded) = ready {
+            let batch = batches.next();
+            let (rows, next) = rayon::join(
+                || self.predict_loaded(&loaded.iter().flatten().collect_vec()),
+                || batch.map(load_batch),
+            );
+            let mut rows = rows?.into_iter();
             outcomes
                 .extend(loaded.into_iter().map(|loaded| loaded.map(|_| rows.next().expect("one row each"))));
+            ready = next;
         }
         Ok(outcomes)
     }

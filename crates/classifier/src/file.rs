@@ -1,6 +1,6 @@
 //! A classifier as a tree of parts; `docs/formats.md` describes it.
 
-use ocellus_artifact::{load_children, node, settings, unpack_any};
+use ocellus_artifact::{Rounded, load_children, node, settings, unpack_any, with_repeats, without_repeats};
 use ocellus_core::{At, Digest, FileError, Part, Prepare, Registry, Result, Shape};
 use ocellus_picture::{SIXTEEN_BITS, with_range};
 use serde::{Deserialize, Serialize};
@@ -12,6 +12,8 @@ struct LeafSettings {
     prepare: Vec<Prepare>,
     shape: Shape,
     identity: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    bits: Option<u8>,
 }
 
 const LEAF: &str = "leaf";
@@ -28,13 +30,15 @@ impl Classifier {
     pub const PART: &str = "classifier";
 
     pub fn save(&self) -> Part {
-        node(Self::PART, &self.decision, self.members.iter().map(Member::save))
+        without_repeats(node(Self::PART, &self.decision, self.members.iter().map(Member::save)))
     }
 
     pub fn load(part: &Part, registry: &Registry) -> Result<Self> {
         let other = FileError::OtherModel { found: part.name.clone(), wanted: Self::PART, command: "detect" };
         (part.name == Self::PART).ok_or(other)?;
-        let members = load_children(part, 0, |member| Member::load(member, registry))?;
+        let whole = with_repeats(part)?;
+        let members =
+            load_children(whole.as_ref().unwrap_or(part), 0, |member| Member::load(member, registry))?;
         Ok(Self { decision: settings(part)?, members })
     }
 }
@@ -58,9 +62,10 @@ impl Member {
 impl Chain {
     pub fn save(&self) -> Part {
         let head = match &self.head {
-            Head::Leaf(Leaf { prepare, shape, extractor, identity, .. }) => {
+            Head::Leaf(Leaf { prepare, shape, extractor, identity, bits, .. }) => {
                 let identity = identity.as_ref().map(Digest::to_string);
-                let settings = LeafSettings { prepare: prepare.clone(), shape: *shape, identity };
+                let settings =
+                    LeafSettings { prepare: prepare.clone(), shape: *shape, identity, bits: *bits };
                 Part { version: 2, ..node(LEAF, &settings, [extractor.save()]) }
             }
             Head::Concat(parts) => node("concat", &(), parts.iter().map(Self::save)),
@@ -75,13 +80,14 @@ impl Chain {
             Head::Concat(load_children(head, 0, |part| Self::load(part, registry))?)
         } else {
             let text: String = unpack_any(head, &[leaf_from_version_1])?;
-            let LeafSettings { prepare, shape, identity } =
+            let LeafSettings { prepare, shape, identity, bits } =
                 serde_json::from_str(&text).at("the part `leaf`")?;
+            bits.is_none_or(|bits| Rounded::BITS.contains(&bits)).ok_or_else(|| head.damaged())?;
             let extractor = head.child(0)?;
             let kind = registry.extractor(&extractor.name)?;
             let identity = identity.and_then(|hex| Digest::from_hex(&hex));
             let extractor = kind.load(extractor)?.into();
-            Head::Leaf(Leaf { prepare, shape, extractor, identity, cheap: kind.is_cheap() })
+            Head::Leaf(Leaf { prepare, shape, extractor, identity, bits, cheap: kind.is_cheap() })
         };
         let transforms = part.children[1..].iter().map(|part| registry.transform(&part.name)?.load(part));
         Ok(Self { head, transforms: transforms.collect::<Result<_>>()? })

@@ -1,6 +1,6 @@
 //! Prepared pictures, cached under the digest of their file.
 
-use ocellus_artifact::{Cache, ItemCache};
+use ocellus_artifact::{Cache, ItemCache, MemoryCache};
 use ocellus_core::{At, DataError, Digest, FileError, Picture, Prepare, Result, Sample, Shape};
 use ocellus_picture::{DECODER, load, peek, prepared_shape};
 use rayon::prelude::*;
@@ -19,7 +19,9 @@ pub fn prepared(
 ) -> Result<Vec<Picture>> {
     let Some(first) = samples.first() else { return Ok(Vec::new()) };
     let header = read_unchanged(source, &first.path, first.digest).and_then(|bytes| peek(&bytes));
-    let shape = prepared_shape(header.at(source.locate(&first.path))?, steps);
+    let original = header.at(source.locate(&first.path))?;
+    let (shape, nowhere) = (prepared_shape(original, steps), MemoryCache::default());
+    let cache = if is_worth_storing(original, shape) { cache } else { &nowhere };
     let check = |sample: &Sample, picture: &Picture| -> Result<()> {
         let paths = || [first, sample].map(|sample| source.locate(&sample.path));
         (picture.shape == shape)
@@ -39,6 +41,14 @@ pub fn prepared(
     })?;
     samples.iter().zip(&pictures).try_for_each(|(sample, picture)| check(sample, picture))?;
     Ok(pictures)
+}
+
+/// A picture that is hardly shrunk would take more room than its file, and is quickly made again. For a tiny one,
+/// opening the file is most of the work.
+pub fn is_worth_storing(original: Shape, prepared: Shape) -> bool {
+    const TINY_VALUES: usize = 4096;
+    prepared.values() <= TINY_VALUES
+        || 2 * prepared.width * prepared.height <= original.width * original.height
 }
 
 pub fn picture_cache<'a>(cache: &'a dyn Cache, steps: &[Prepare]) -> ItemCache<'a, Picture> {

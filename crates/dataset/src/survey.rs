@@ -11,7 +11,7 @@ use ocellus_picture::{
 use rayon::prelude::*;
 
 use crate::Source;
-use crate::cached::{chunk_length, picture_cache, read_unchanged};
+use crate::cached::{chunk_length, is_worth_storing, picture_cache, read_unchanged};
 use crate::fingerprint::Fingerprint;
 
 /// Files are held from hashing to decoding, and so read only once, if all together stay below this.
@@ -152,11 +152,12 @@ impl Unreadable {
     }
 }
 
-/// Decodes one file. The prepared picture comes too if it has the `wanted` shape.
+/// Decodes one file. The prepared picture comes too if it has the `wanted` shape and is worth storing.
 fn look(bytes: &[u8], steps: &[Prepare], wanted: Option<Shape>) -> Result<(Finding, Option<Picture>)> {
     match decode_for(bytes, steps) {
         Ok(decoded) => {
-            let is_wanted = wanted == Some(prepared_shape(decoded.original, steps));
+            let shape = prepared_shape(decoded.original, steps);
+            let is_wanted = wanted == Some(shape) && is_worth_storing(decoded.original, shape);
             Ok((
                 Ok((Fingerprint::of(&decoded).into(), time_taken(bytes))),
                 is_wanted.then(|| decoded.prepare(steps)),

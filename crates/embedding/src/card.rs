@@ -2,6 +2,7 @@
 
 use ocellus_artifact::stored;
 use ocellus_core::{Error, NetworkError, Prepare, Result};
+use ocellus_network::{Network, Precision, Transformer, Weights, dinov2, resnet};
 use serde::{Deserialize, Serialize};
 
 use crate::source::Source;
@@ -10,10 +11,10 @@ use crate::source::Source;
 const RESNETS: [&str; 5] = ["resnet18", "resnet34", "resnet50", "resnet101", "resnet152"];
 
 pub struct Card {
-    pub architecture: Architecture,
+    architecture: Architecture,
     /// Per channel, of values in 0…1.
-    pub mean: [f32; 3],
-    pub deviation: [f32; 3],
+    mean: [f32; 3],
+    deviation: [f32; 3],
     side: u32,
     /// The share of the picture's shorter side that the network sees.
     crop: f64,
@@ -22,17 +23,9 @@ stored! { Card { architecture: Architecture, mean: [f32; 3], deviation: [f32; 3]
 
 // Model files hold these by position: add new ones at the end.
 #[derive(Serialize, Deserialize)]
-pub enum Architecture {
+enum Architecture {
     Dinov2(Transformer),
     ResNet,
-}
-
-/// What the weights' shapes do not tell.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Transformer {
-    pub num_attention_heads: usize,
-    pub layer_norm_eps: f32,
-    pub patch_size: u32,
 }
 
 impl Card {
@@ -62,6 +55,16 @@ impl Card {
             source.json::<Timm>("config.json")?.pretrained_cfg;
         let [_, side, _] = input_size;
         Ok(Self { architecture: Architecture::ResNet, mean, deviation: std, side, crop: crop_pct })
+    }
+
+    /// The network with these `weights`, a safetensors file.
+    pub fn network(&self, weights: &[u8], precision: Precision) -> Result<Network> {
+        let weights = Weights::parse(weights)?;
+        let description = match self.architecture {
+            Architecture::Dinov2(config) => dinov2(&weights, config)?,
+            Architecture::ResNet => resnet(&weights)?,
+        };
+        Network::new(description.normalizing(self.mean, self.deviation), precision)
     }
 
     /// The publisher scales the picture and then crops it. Cropping first gives the same view with less work.

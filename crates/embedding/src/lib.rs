@@ -1,29 +1,23 @@
 //! The features step `embedding`: what a pretrained network makes of a picture.
 //!
-//! The arithmetic is rten's. This crate finds a network's files (`source`), reads what its publisher says of it
-//! (`card`), and wires its layers (`dinov2`, `resnet`).
+//! This crate finds a network's files (`source`), reads what its publisher says of it (`card`), and pools its
+//! output (`embedder`).
 
 mod card;
-mod dinov2;
 mod embedder;
-mod grid;
-
-mod layers;
-mod network;
 mod params;
-mod resnet;
 mod source;
 #[cfg(test)]
 mod tests;
-mod weights;
 
 use ocellus_core::{
     Component, Digest, Extractor, ExtractorKind, Params, Part, Picture, Prepare, Result, Shape,
 };
+use ocellus_network::Network;
 use schemars::{Schema, schema_for};
 
 use crate::card::Card;
-use crate::embedder::{Embedder, Header, NAME};
+use crate::embedder::{Embedder, NAME};
 use crate::params::EmbeddingParams;
 
 pub use crate::source::Fetch;
@@ -34,9 +28,23 @@ pub struct Embedding {
     pub fetch: Option<Fetch>,
 }
 
+impl Embedding {
+    /// The network that the step's `settings` name, with the hash of its published weights.
+    pub fn network(&self, settings: &Params) -> Result<(Network, Digest)> {
+        let params = EmbeddingParams::checked(settings)?;
+        let source = params.source(self.fetch)?;
+        let (card, hash) = (Card::read(&source)?, source.weights_hash(params.wanted_hash())?);
+        Ok((card.network(&source.weights()?, params.precision).map_err(|error| error.at(&source))?, hash))
+    }
+}
+
 impl Component for Embedding {
     fn name(&self) -> &'static str {
         NAME
+    }
+
+    fn version(&self) -> u32 {
+        2
     }
 
     fn schema(&self) -> Schema {
@@ -52,16 +60,16 @@ impl Component for Embedding {
     }
 
     fn inputs(&self, settings: &Params) -> Result<Option<Digest>> {
-        let source = EmbeddingParams::checked(settings)?.source(self.fetch)?;
-        Ok(Some(Digest::of_value(&(Card::read(&source)?, source.weights_hash()?))))
+        let params = EmbeddingParams::checked(settings)?;
+        let source = params.source(self.fetch)?;
+        Ok(Some(Digest::of_value(&(Card::read(&source)?, source.weights_hash(params.wanted_hash())?))))
     }
 }
 
 impl ExtractorKind for Embedding {
     fn build(&self, settings: &Params, shape: Shape, _: &[&Picture], _: u64) -> Result<Box<dyn Extractor>> {
-        let source = EmbeddingParams::checked(settings)?.source(self.fetch)?;
-        let header = Header { card: Card::read(&source)?, weights_hash: source.weights_hash()?, shape };
-        Ok(Box::new(Embedder::new(header, source.weights()?).map_err(|error| error.at(&source))?))
+        let (params, (network, hash)) = (EmbeddingParams::checked(settings)?, self.network(settings)?);
+        Ok(Box::new(Embedder::new(network, hash, shape, params.blocks, params.means)?))
     }
 
     fn load(&self, part: &Part) -> Result<Box<dyn Extractor>> {

@@ -44,10 +44,19 @@ impl Source {
         fs::read(&path).at(path.display())
     }
 
-    /// The hash of [`weights`](Self::weights). The hub's files never change once cached, so each is hashed once.
-    pub fn weights_hash(&self) -> Result<Digest> {
-        static HASHES: Mutex<BTreeMap<PathBuf, Digest>> = Mutex::new(BTreeMap::new());
+    /// The hash of [`weights`](Self::weights); an error if another is `wanted`.
+    pub fn weights_hash(&self, wanted: Option<Digest>) -> Result<Digest> {
         let path = self.file(WEIGHTS)?;
+        let found = self.hash(path.clone())?;
+        let other =
+            || NetworkError::OtherWeights { file: path.display().to_string(), found: found.to_string() };
+        wanted.is_none_or(|wanted| wanted == found).ok_or_else(|| other().under("hash"))?;
+        Ok(found)
+    }
+
+    /// The hub's files never change once cached, so each is hashed once.
+    fn hash(&self, path: PathBuf) -> Result<Digest> {
+        static HASHES: Mutex<BTreeMap<PathBuf, Digest>> = Mutex::new(BTreeMap::new());
         if matches!(self, Self::Folder(_)) {
             return hash(&path);
         }

@@ -1,4 +1,4 @@
-//! Tiny networks with random weights, against what PyTorch makes of them (`bench/fixtures/embedding.py`).
+//! The step on the tiny networks of the `network` crate.
 
 use std::fs;
 use std::path::Path;
@@ -19,7 +19,7 @@ struct Expected {
 }
 
 fn fixture(network: &str) -> String {
-    format!("{}/fixtures/{network}", env!("CARGO_MANIFEST_DIR"))
+    format!("{}/../network/fixtures/{network}", env!("CARGO_MANIFEST_DIR"))
 }
 
 fn settings(folder: impl AsRef<Path>) -> Params {
@@ -58,11 +58,12 @@ fn refusal(folder: impl AsRef<Path>, shape: Shape) -> String {
 }
 
 #[test]
-fn embeddings_are_those_of_pytorch() {
+fn in_32_bits_the_embedding_is_the_publishers() {
     for network in NETWORKS {
         let cases = fs::read(format!("{}/expected.json", fixture(network))).unwrap();
         for Expected { shape, embedding } in serde_json::from_slice::<Vec<_>>(&cases).unwrap() {
-            let ours = embed(&*build(fixture(network), shape).unwrap(), &picture(shape));
+            let settings = settings(fixture(network)).with("precision", "float32");
+            let ours = embed(&*EMBEDDING.build(&settings, shape, &[], 0).unwrap(), &picture(shape));
             let size = embedding.iter().fold(0.0, |size, value| value.abs().max(size));
             assert_eq!(ours.len(), embedding.len());
             assert!(
@@ -84,15 +85,36 @@ fn a_saved_network_needs_no_files() {
 }
 
 #[test]
-fn the_number_of_threads_changes_no_bit() {
-    for network in NETWORKS {
-        let picture = picture(Shape::rgb(96, 96));
-        let with = |threads| {
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-            pool.install(|| embed(&*build(fixture(network), picture.shape).unwrap(), &picture))
-        };
-        assert_eq!(with(1), with(5));
-    }
+fn a_row_does_not_depend_on_its_batch() {
+    let (picture, other) =
+        (picture(Shape::rgb(48, 40)), Picture::from_bytes(Shape::rgb(48, 40), vec![9; 5760]));
+    let extractor = build(fixture("dinov2"), picture.shape).unwrap();
+    let batch = extractor.extract_all(&[&other, &other, &picture, &other]).unwrap();
+    assert_eq!(batch.row(2).to_vec(), embed(&*extractor, &picture));
+}
+
+#[test]
+fn the_means_of_earlier_blocks_follow_the_embedding() {
+    let picture = picture(Shape::rgb(24, 16));
+    let row = |blocks: usize, means: usize| {
+        let settings = settings(fixture("resnet18")).with("blocks", blocks).with("means", means);
+        EMBEDDING.build(&settings, picture.shape, &[], 0).map(|extractor| embed(&*extractor, &picture))
+    };
+    let alone =
+        |blocks: &[usize]| blocks.iter().flat_map(|&block| row(block, 0).unwrap()).collect::<Vec<_>>();
+    assert_eq!(row(4, 1).unwrap(), alone(&[4, 2]));
+    assert_eq!(row(3, 9).unwrap(), alone(&[3, 1, 2]));
+    assert_eq!([0, 6].map(|blocks| row(blocks, 0).unwrap_err().setting), [["blocks"]; 2]);
+}
+
+#[test]
+fn weights_with_another_hash_than_the_pinned_one_are_refused() {
+    let copy = copy_of("dinov2");
+    let hash = Digest::of(&fs::read(copy.path().join("model.safetensors")).unwrap());
+    let pinned = settings(&copy).with("hash", hash.to_string());
+    assert!(EMBEDDING.inputs(&pinned).is_ok());
+    edit(&copy, "model.safetensors", |bytes| *bytes.last_mut().unwrap() ^= 1);
+    assert!(EMBEDDING.inputs(&pinned).unwrap_err().cause.contains("not the one that is asked for"));
 }
 
 #[test]

@@ -37,6 +37,7 @@ pub fn register(registry: Registry) -> Registry {
         .with_transform(Kind::<transforms::Balance>::new())
         .with_transform(Kind::<transforms::SquareRoot>::new())
         .with_transform(Kind::<transforms::UnitLength>::new())
+        .with_transform(Kind::<transforms::First>::new())
         .with_transform(Kind::<transforms::Pca>::new())
         .with_transform(Kind::<transforms::MinMax>::new())
         .with_transform(Kind::<transforms::Standardize>::new())

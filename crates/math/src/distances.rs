@@ -6,6 +6,7 @@
 
 use ndarray::Array2;
 
+use crate::vector::ROUNDER;
 use crate::{Panels, dot, row_slices, vectorized};
 
 /// Vectors that are laid out for rows to be measured against.
@@ -65,8 +66,6 @@ impl SquaredDistances {
 fn round(row: &[f32], centre: &[f32], pairs: &mut [f32]) -> Rounding {
     /// Below √2³¹, so that by Cauchy and Schwarz no dot product, nor any part of one, overflows.
     const MOST_NORM: f32 = 46_000.0;
-    /// Adding this rounds to a whole number and leaves it in the lowest bits.
-    const ROUNDER: f32 = 12_582_912.0;
 
     assert_eq!(row.len(), centre.len());
     let mut centred = row.to_vec();

@@ -3,16 +3,22 @@
 //! Vector code is written once, generic over [`simd::Simd`], and run through [`vectorized!`], which
 //! picks the widest instruction set that the processor has.
 
+mod activations;
+mod attention;
 mod distances;
 mod gram;
+mod int8;
 mod lines;
 mod panels;
 mod product;
 mod vector;
 
+pub use activations::{gelu, normalize};
+pub use attention::AttentionHead;
 pub use distances::{RoundedRows, SquaredDistances};
 pub use fearless_simd as simd;
 pub use gram::Gram;
+pub use int8::{Int8Matrix, Int8Panels, int8_instructions};
 pub use lines::{add_combination, dots, row_slices};
 pub use panels::Panels;
 pub use product::product;

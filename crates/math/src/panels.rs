@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use crate::{Aligned, vectorized};
 
 /// The rows of a register tile.
-const TILE_ROWS: usize = 6;
+pub(crate) const TILE_ROWS: usize = 6;
 /// Enough rows to repay reading the panels from memory.
 const BATCH: usize = 32 * TILE_ROWS;
 /// The terms that are summed in registers; this much of a panel stays in the second-level cache.
@@ -99,7 +99,7 @@ impl Panels {
 
 /// The lanes of a register and the vectors of a full panel, whose tile fills most of the registers.
 #[inline(always)]
-fn shape<S: Simd>(_: S) -> (usize, usize) {
+pub(crate) fn shape<S: Simd>(_: S) -> (usize, usize) {
     let has_32_registers = S::f32s::LEN == 16 || cfg!(target_arch = "aarch64");
     (S::f32s::LEN, S::f32s::LEN * if has_32_registers { 4 } else { 2 })
 }
@@ -134,7 +134,9 @@ impl Tile<'_, '_> {
     #[inline(always)]
     fn add<S: Simd, T: Term, const REGISTERS: usize>(self, simd: S) {
         let lanes = S::f32s::LEN;
-        let sums = self.sums::<S, T, REGISTERS>(simd);
+        // A short tile repeats its last row.
+        let row = |at: usize| &self.rows[at.min(self.rows.len() - 1)][self.start..];
+        let sums = tile_sums::<S, T, REGISTERS>(simd, row, self.span);
         for (results, sums) in self.results.iter_mut().zip(sums) {
             for (results, sum) in results[self.columns.clone()].chunks_mut(lanes).zip(sums) {
                 let sum = T::total::<S>(sum);
@@ -146,36 +148,40 @@ impl Tile<'_, '_> {
             }
         }
     }
+}
 
-    #[inline(always)]
-    fn sums<S: Simd, T: Term, const REGISTERS: usize>(&self, simd: S) -> [[S::f32s; REGISTERS]; TILE_ROWS] {
-        let lanes = S::f32s::LEN;
-        let terms = self.span.len() / (REGISTERS * lanes);
-        // A short tile repeats its last row.
-        let mut rows: [&[f32]; TILE_ROWS] = [&[]; TILE_ROWS];
-        for (at, row) in rows.iter_mut().enumerate() {
-            *row = &self.rows[at.min(self.rows.len() - 1)][self.start..][..terms];
-        }
-        let zero = S::f32s::splat(simd, 0.0);
-        let mut sums = [[zero; REGISTERS]; TILE_ROWS];
-        for (term, line) in (0..terms).zip(self.span.chunks_exact(REGISTERS * lanes)) {
-            let mut vectors = [zero; REGISTERS];
-            for (vector, values) in vectors.iter_mut().zip(line.chunks_exact(lanes)) {
-                *vector = S::f32s::from_slice(simd, values);
-            }
-            for at in 0..TILE_ROWS {
-                let value = S::f32s::splat(simd, rows[at][term]);
-                for register in 0..REGISTERS {
-                    sums[at][register] = T::add::<S>(sums[at][register], value, vectors[register]);
-                }
-            }
-        }
-        sums
+/// The sums of the first terms of each `row` against the vectors of `span`.
+#[inline(always)]
+pub(crate) fn tile_sums<'a, S: Simd, T: Term, const REGISTERS: usize>(
+    simd: S,
+    row: impl Fn(usize) -> &'a [f32],
+    span: &[f32],
+) -> [[S::f32s; REGISTERS]; TILE_ROWS] {
+    let lanes = S::f32s::LEN;
+    let terms = span.len() / (REGISTERS * lanes);
+    let mut rows: [&[f32]; TILE_ROWS] = [&[]; TILE_ROWS];
+    for (at, terms_of_row) in rows.iter_mut().enumerate() {
+        *terms_of_row = &row(at)[..terms];
     }
+    let zero = S::f32s::splat(simd, 0.0);
+    let mut sums = [[zero; REGISTERS]; TILE_ROWS];
+    for (term, line) in (0..terms).zip(span.chunks_exact(REGISTERS * lanes)) {
+        let mut vectors = [zero; REGISTERS];
+        for (vector, values) in vectors.iter_mut().zip(line.chunks_exact(lanes)) {
+            *vector = S::f32s::from_slice(simd, values);
+        }
+        for at in 0..TILE_ROWS {
+            let value = S::f32s::splat(simd, rows[at][term]);
+            for register in 0..REGISTERS {
+                sums[at][register] = T::add::<S>(sums[at][register], value, vectors[register]);
+            }
+        }
+    }
+    sums
 }
 
 /// What a pair of elements adds to a sum.
-trait Term {
+pub(crate) trait Term {
     fn add<S: Simd>(sum: S::f32s, a: S::f32s, b: S::f32s) -> S::f32s;
 
     #[inline(always)]
@@ -194,7 +200,7 @@ impl Term for Product {
 }
 
 /// Its sums hold the bits of an `i32`.
-struct PairedProduct;
+pub(crate) struct PairedProduct;
 
 impl Term for PairedProduct {
     #[inline(always)]

@@ -6,6 +6,13 @@ use fearless_simd::prelude::*;
 
 use crate::vectorized;
 
+/// Adding this rounds to a whole number and leaves it in the lowest bits.
+pub(crate) const ROUNDER: f32 = 12_582_912.0;
+
+/// Taylor's series of 2ˣ, highest power first.
+pub(crate) const EXP2_SERIES: [f32; 7] =
+    [1.540_353e-4, 1.333_355_8e-3, 9.618_129e-3, 5.550_411e-2, 0.240_226_5, std::f32::consts::LN_2, 1.0];
+
 /// `Σ a·b`. The order of the sum depends on nothing but the length and the instruction set.
 pub fn dot(a: &[f32], b: &[f32]) -> f32 {
     assert_eq!(a.len(), b.len());
@@ -68,21 +75,28 @@ fn exp_scaled_with<S: Simd>(simd: S, results: &mut [f32], factor: f32, values: &
 #[inline(always)]
 fn exp2<S: Simd>(simd: S, power: S::f32s) -> S::f32s {
     const LEAST_POWER: f32 = -66.5;
-    /// Adding this rounds to a whole number and leaves it, with the exponent's bias, in the lowest bits.
-    const ROUNDER: f32 = 12_582_912.0 + 127.0;
-    /// Taylor's series of 2ˣ, highest power first.
-    const SERIES: [f32; 7] =
-        [1.540_353e-4, 1.333_355_8e-3, 9.618_129e-3, 5.550_411e-2, 0.240_226_5, std::f32::consts::LN_2, 1.0];
 
-    let bounded = power.max(LEAST_POWER).min(127.0);
-    let rounded = bounded + ROUNDER;
-    let fraction = bounded - (rounded - ROUNDER);
-    let mut sum = S::f32s::splat(simd, SERIES[0]);
-    for &term in &SERIES[1..] {
-        sum = sum.mul_add(fraction, term);
-    }
-    let result = sum * S::f32s::from_bits(rounded.to_bits() << 23);
+    let result = exp2_by(simd, power.max(LEAST_POWER).min(127.0), &EXP2_SERIES);
     power.simd_lt(LEAST_POWER).select(S::f32s::splat(simd, 0.0), result)
+}
+
+/// 2 to a `power` from -126 to 127, given the series of 2ˣ from -½ to ½.
+#[inline(always)]
+pub(crate) fn exp2_by<S: Simd>(simd: S, power: S::f32s, series: &[f32]) -> S::f32s {
+    // The whole part lands in the lowest bits, with the exponent's bias.
+    let rounded = power + (ROUNDER + 127.0);
+    let fraction = power - (rounded - (ROUNDER + 127.0));
+    polynomial(simd, fraction, series) * S::f32s::from_bits(rounded.to_bits() << 23)
+}
+
+/// The highest power's term comes first.
+#[inline(always)]
+pub(crate) fn polynomial<S: Simd>(simd: S, x: S::f32s, terms: &[f32]) -> S::f32s {
+    let mut sum = S::f32s::splat(simd, terms[0]);
+    for &term in &terms[1..] {
+        sum = sum.mul_add(x, term);
+    }
+    sum
 }
 
 /// Values that start on a cache line, so that no vector load straddles two.

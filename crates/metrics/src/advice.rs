@@ -12,26 +12,75 @@ const MOST_NAMED: usize = 20;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Advice {
-    NoBetterThanGuessing { baseline: f64 },
-    TestDiffers { training: f64, test: f64 },
-    NeglectedClass { class: String, recall: f64 },
-    FewTestPictures { pictures: usize, groups: usize, low: f64, high: f64 },
+    NoBetterThanGuessing {
+        baseline: f64,
+    },
+    TestDiffers {
+        training: f64,
+        test: f64,
+    },
+    NeglectedClass {
+        class: String,
+        recall: f64,
+    },
+    FewTestPictures {
+        pictures: usize,
+        groups: usize,
+        low: f64,
+        high: f64,
+    },
     TooFewGroups,
     UntestedClasses(Vec<String>),
-    UnevenClasses { most: usize, fewest: usize, baseline: f64 },
-    FewObjects { objects: usize, is_test: bool },
+    UnevenClasses {
+        most: usize,
+        fewest: usize,
+        baseline: f64,
+    },
+    FewObjects {
+        objects: usize,
+        is_test: bool,
+    },
     OnlyRepeats,
-    SomeRepeats { repeats: usize, all: usize },
-    MorePicturesHelp { fewer: usize, all: usize, before: f64, now: f64 },
-    EnoughPictures { fewer: usize, all: usize },
+    SomeRepeats {
+        repeats: usize,
+        all: usize,
+    },
+    MorePicturesHelp {
+        fewer: usize,
+        all: usize,
+        before: f64,
+        now: f64,
+    },
+    EnoughPictures {
+        fewer: usize,
+        all: usize,
+    },
     DoubtfulLabels(usize),
-    WinnerOnEdge { parameter: String, is_highest: bool },
+    WinnerOnEdge {
+        parameter: String,
+        is_highest: bool,
+    },
     TryPretrained,
+    WithoutNetwork {
+        cause: String,
+    },
+    /// From the pipeline file.
+    Note(String),
     CostOscillates,
-    CostSettles { step: usize },
-    CostStillFalls { percent: f64 },
-    Unreadable { source: String, pictures: Vec<Skipped> },
-    LabelTakenAs { ours: String, theirs: String },
+    CostSettles {
+        step: usize,
+    },
+    CostStillFalls {
+        percent: f64,
+    },
+    Unreadable {
+        source: String,
+        pictures: Vec<Skipped>,
+    },
+    LabelTakenAs {
+        ours: String,
+        theirs: String,
+    },
     UnknownLabels(Vec<String>),
 }
 
@@ -74,7 +123,11 @@ impl fmt::Display for Advice {
             Self::WinnerOnEdge { parameter, is_highest } => write!(f,
                 "The winner sits on the edge of its range: it has the {} {parameter} tried. Widen the range.",
                 if *is_highest { "highest" } else { "lowest" }),
-            Self::TryPretrained => write!(f, "These look like photos: with --pretrained, the result is likely to be far better."),
+            Self::TryPretrained => write!(f, "These look like photos: without --no-pretrained, the result is likely to be far better."),
+            Self::WithoutNetwork { cause } => write!(f,
+                "Trained without the pretrained network, which is usually far better on photos ({cause}). \
+                 Train again once it can be downloaded."),
+            Self::Note(sentence) => f.write_str(sentence),
             Self::CostOscillates => write!(f, "The cost oscillates to the end. Lower the learning rate."),
             Self::CostSettles { step } => write!(f, "The cost oscillates until step {step}, and then settles."),
             Self::CostStillFalls { percent } => write!(f,

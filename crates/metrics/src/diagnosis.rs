@@ -82,13 +82,17 @@ fn more_data(learning_curve: &[(usize, f64)]) -> Option<Advice> {
     })
 }
 
-/// A winner at the end of a range, where the rest of the range does worse, hints at a better one beyond it.
+/// A winner at the end of a range, where the rest of the range does clearly worse, hints at a better one beyond it.
 fn winner_on_edge(model: &ModelResults) -> impl Iterator<Item = Advice> {
+    const CLEAR_LEAD: f64 = 0.005;
     model.best.params.0.iter().filter_map(|(name, value)| {
         let winner = value.as_f64()?;
         let tried = || model.candidates.iter().filter_map(|c| Some((c.params.0.get(name)?.as_f64()?, c)));
         let values = tried().map(|(value, _)| value).sorted_by(f64::total_cmp).dedup().collect_vec();
-        let matched = tried().any(|(value, other)| value != winner && other.cv_score == model.best.cv_score);
+        let is_close = |other: Option<f64>| {
+            other.zip(model.best.cv_score).is_none_or(|(other, best)| best - other < CLEAR_LEAD)
+        };
+        let matched = tried().any(|(value, other)| value != winner && is_close(other.cv_score));
         let is_highest = match values[..] {
             [lowest, _, .., _] if lowest == winner && winner != 0.0 => false,
             [_, _, .., highest] if highest == winner => true,

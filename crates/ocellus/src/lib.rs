@@ -7,7 +7,7 @@
 //! # std::env::set_current_dir(&folder)?;
 //! # ocellus::sample::write(".".as_ref())?;
 //! # ocellus::image::open("sample/astronaut.png")?.crop_imm(44, 18, 25, 25).save("portrait.png")?;
-//! let options = ocellus::TrainOptions { effort: ocellus::Effort::Quick, ..Default::default() };
+//! let options = ocellus::TrainOptions { pretrained: ocellus::Pretrained::Never, ..Default::default() };
 //! let trained = ocellus::train("sample/faces.zip", &options)?;
 //! assert!(trained.assessment.score() > Some(0.9));
 //! trained.model.save("faces.ocellus")?;
@@ -27,7 +27,7 @@ pub use ocellus_core::results::Results;
 pub use ocellus_dataset::Grouping;
 pub use ocellus_metrics::{Advice, Goal};
 pub use ocellus_pipeline::{Options, Pipeline};
-pub use ocellus_recipes::{DEFAULT_NETWORK, Data, Effort, TrainOptions};
+pub use ocellus_recipes::{DEFAULT_NETWORK, Data, Effort, Pretrained, TrainOptions};
 pub use ocellus_runtime::*;
 pub use ocellus_train::{Assessment, TaskResults};
 pub use {

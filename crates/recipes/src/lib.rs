@@ -3,11 +3,12 @@
 mod classifier;
 mod data;
 mod detector;
+mod network;
 mod options;
 mod recipe;
 mod train;
 
-pub use classifier::DEFAULT_NETWORK;
 pub use data::{Data, run_name};
-pub use options::{Effort, TrainOptions};
+pub use network::DEFAULT_NETWORK;
+pub use options::{Effort, Pretrained, TrainOptions};
 pub use train::{Trained, train};

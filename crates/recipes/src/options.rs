@@ -15,8 +15,7 @@ pub struct TrainOptions {
     pub group: Grouping,
     pub threshold: Option<Goal>,
     pub skip_unreadable: bool,
-    /// The network to take features from: a name on Hugging Face, or a folder.
-    pub pretrained: Option<String>,
+    pub pretrained: Pretrained,
     /// For a detector, pictures without any object.
     pub backgrounds: Option<PathBuf>,
     /// The bytes that the run may use, in place of three quarters of what the machine has.
@@ -25,6 +24,18 @@ pub struct TrainOptions {
     pub out: Option<PathBuf>,
     /// Where intermediate results are kept for later runs.
     pub store: Option<PathBuf>,
+}
+
+/// Whether to take features from a pretrained network.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Pretrained {
+    /// From the default network, wherever that is better and can be had.
+    #[default]
+    Auto,
+    /// Nothing is downloaded.
+    Never,
+    /// From this one: a name on Hugging Face, or a folder.
+    Network(String),
 }
 
 /// How much time to spend on accuracy.

@@ -34,8 +34,9 @@ impl Recipe {
         name: &str,
         steps: impl IntoIterator<Item = Value>,
         prepare: Option<Vec<Prepare>>,
-    ) {
-        self.file.features.insert(name.into(), FeatureSettings { steps: Vec::from_iter(steps), prepare });
+    ) -> &mut FeatureSettings {
+        let settings = FeatureSettings { steps: Vec::from_iter(steps), prepare, bits: None };
+        self.file.features.entry(name.into()).insert_entry(settings).into_mut()
     }
 
     pub fn to_toml(&self) -> String {

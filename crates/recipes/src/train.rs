@@ -10,11 +10,11 @@ use ocellus_dataset::Source;
 use ocellus_metrics::Advice;
 use ocellus_picture::peek;
 use ocellus_pipeline::{Inputs, Options, Outcome, Pipeline, Store};
-use ocellus_train::{Assessment, DetectionData, default_budget};
+use ocellus_train::{Assessment, Context, DetectionData, default_budget};
 
 use crate::classifier::classifier;
 use crate::detector::detector;
-use crate::{Data, TrainOptions, run_name};
+use crate::{Data, Pretrained, TrainOptions, run_name};
 
 /// Below this accuracy on photos, a pretrained network is worth a mention.
 const POOR_ACCURACY: f64 = 0.95;
@@ -48,7 +48,9 @@ pub fn train(data: Data, options: &TrainOptions, registry: Registry) -> Result<T
         DetectionData::open([boxes, crops, options.backgrounds.clone(), None], options.group, &store)
     };
     let of_classes = |source| {
-        let recipe = classifier(&name, &source, options, budget - cached)?;
+        let context =
+            Context { registry: &registry, cache: &store, seed: options.seed, budget: budget - cached };
+        let recipe = classifier(&name, &source, options, context)?;
         Ok::<_, Error>((recipe, Inputs { source: Some(source), ..Inputs::default() }))
     };
     let of_objects = |data, label| {
@@ -73,7 +75,7 @@ pub fn train(data: Data, options: &TrainOptions, registry: Registry) -> Result<T
     let Outcome { results, chosen } =
         Pipeline::parse(pipeline.clone(), &file, registry, run)?.run_on(&inputs, &store, started)?;
     let (model, mut assessment) = chosen.expect("every recipe chooses");
-    if options.pretrained.is_none()
+    if options.pretrained == Pretrained::Never
         && assessment.score().is_some_and(|score| score < POOR_ACCURACY)
         && inputs.source.is_some_and(|it| holds_photos(&it))
     {

@@ -7,10 +7,11 @@ use ocellus_math::{add_scaled, row_slices};
 use rayon::prelude::*;
 
 use crate::kernel::{Kernel, Kernels, Linear, Tuned};
-use crate::model::{Machine, Saved, Support};
+use crate::model::Machine;
 use crate::pairs;
 use crate::params::{Settings, Spread};
 use crate::path::{self, Problem, Solution};
+use crate::stored::{Saved, Support, Vectors};
 use crate::table::Table;
 
 pub fn fit(kernels: &Kernels, settings: &Settings, train: &Training) -> Result<Machine> {
@@ -27,11 +28,14 @@ pub fn fit(kernels: &Kernels, settings: &Settings, train: &Training) -> Result<M
     let terms: Vec<_> =
         classes.map(|(class, members)| terms(class, train.classes, members, &solutions)).collect();
     drop(table);
-    let support = if settings.kernel == Linear.name() { summed_support } else { listed_support };
+    let support = |terms: &Vec<Term>| match settings.kernel == Linear.name() {
+        true => summed_support(terms, &rows, train.classes - 1),
+        false => listed_support(terms, &rows, train.classes - 1, &centre, settings.bits),
+    };
     let saved = Saved {
         kernel: settings.kernel.clone(),
         coefficients,
-        supports: terms.iter().map(|terms| support(terms, &rows, train.classes - 1)).collect(),
+        supports: terms.iter().map(support).collect(),
         centre: Floats(centre),
         biases: solutions.iter().map(|solution| solution.bias).collect(),
         support_rows: weightiest_first(&terms),
@@ -59,10 +63,16 @@ fn terms(class: usize, classes: usize, members: &[usize], solutions: &[Solution]
     terms.filter(|term| term.beta.iter().any(|&beta| beta != 0.0)).collect()
 }
 
-fn listed_support(terms: &[Term], rows: &[&[f32]], opponents: usize) -> Support {
-    let vectors = terms.iter().map(|term| rows[term.row]).collect::<Vec<_>>().concat();
+fn listed_support(
+    terms: &[Term],
+    rows: &[&[f32]],
+    opponents: usize,
+    centre: &[f32],
+    bits: Option<u8>,
+) -> Support {
+    let vectors = Vectors::new(&terms.iter().map(|term| rows[term.row]).collect_vec(), centre, bits);
     let beta = (0..opponents).flat_map(|other| terms.iter().map(move |term| term.beta[other]));
-    Support { count: terms.len(), vectors: Floats(vectors), beta: Floats(beta.collect()) }
+    Support { count: terms.len(), vectors, beta: Floats(beta.collect()) }
 }
 
 /// Under the linear kernel, the support vectors against each other class add up to one.
@@ -73,7 +83,7 @@ fn summed_support(terms: &[Term], rows: &[&[f32]], opponents: usize) -> Support 
         sum.into_iter().map(|value| value as f32)
     };
     let identity = ndarray::Array2::eye(opponents).into_iter().collect();
-    let vectors = Floats((0..opponents).flat_map(sum).collect());
+    let vectors = Vectors::Exact(Floats((0..opponents).flat_map(sum).collect()));
     Support { count: opponents, vectors, beta: Floats(identity) }
 }
 

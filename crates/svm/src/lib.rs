@@ -12,6 +12,7 @@ mod pairs;
 mod params;
 mod path;
 mod smo;
+mod stored;
 mod sweep;
 mod table;
 #[cfg(test)]
@@ -25,8 +26,8 @@ use ocellus_core::{
 };
 
 use crate::kernel::Kernels;
-use crate::model::NAME;
 use crate::params::Settings;
+use crate::stored::NAME;
 
 pub use kernel::{Coefficients, Kernel};
 pub use measure::Measure;

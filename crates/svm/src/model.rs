@@ -1,18 +1,16 @@
 //! A fitted machine and its scoring.
 
 use ndarray::{Array2, ArrayView2, Axis};
-use ocellus_artifact::{Floats, pack, unpack};
+
 use ocellus_core::{Explanation, FileError, LearningError, Model, Part, Result, Scores};
 use ocellus_math::{Panels, dot, row_slices};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use crate::kernel::{Kernels, Tuned};
 use crate::measure::{Batch, Columns};
-use crate::{Coefficients, pairs};
+use crate::pairs;
+use crate::stored::{NAME, Saved, Support};
 
-pub const NAME: &str = "svm";
-const VERSION: u32 = 1;
 /// Support vectors are scored this many at a time, so that a batch's measures stay in the cache.
 const BLOCK: usize = 512;
 
@@ -23,33 +21,9 @@ pub struct Machine {
     blocks: Vec<Vec<Columns>>,
 }
 
-/// The content of a model file.
-#[derive(Serialize, Deserialize)]
-pub struct Saved {
-    pub kernel: String,
-    pub coefficients: Coefficients,
-    /// The mean training row.
-    pub centre: Floats,
-    /// One per class.
-    pub supports: Vec<Support>,
-    /// One per pair of classes.
-    pub biases: Vec<f32>,
-    /// The training rows that became support vectors, the weightiest first.
-    pub support_rows: Vec<u32>,
-}
-
-/// The support vectors of one class.
-#[derive(Serialize, Deserialize)]
-pub struct Support {
-    pub count: usize,
-    pub vectors: Floats,
-    /// For each other class, a factor per vector.
-    pub beta: Floats,
-}
-
 impl Machine {
     pub fn load(kernels: &Kernels, part: &Part) -> Result<Self> {
-        Self::new(kernels, unpack(part, VERSION)?)
+        Self::new(kernels, Saved::load(part)?)
     }
 
     pub fn new(kernels: &Kernels, saved: Saved) -> Result<Self> {
@@ -58,10 +32,14 @@ impl Machine {
         let (centre, classes) = (&saved.centre.0, saved.supports.len());
         let opponents = classes.checked_sub(1).ok_or_else(damaged)?;
         let lay_out = |support: &Support| {
-            let vectors = ArrayView2::from_shape((support.count, centre.len()), &support.vectors.0).ok()?;
             ArrayView2::from_shape((opponents, support.count), &support.beta.0).ok()?;
-            let block = |vectors| Columns::new(kernel.kernel.measure(), vectors, centre);
-            Some(row_slices(vectors).chunks(BLOCK).map(block).collect())
+            let block = |start: usize| {
+                let count = BLOCK.min(support.count - start);
+                let values = support.vectors.get(start..start + count, centre)?;
+                let vectors = ArrayView2::from_shape((count, centre.len()), &values).ok()?;
+                Some(Columns::new(kernel.kernel.measure(), &row_slices(vectors), centre))
+            };
+            (0..support.count).step_by(BLOCK).map(block).collect::<Option<_>>()
         };
         let blocks: Option<_> = saved.supports.iter().map(lay_out).collect();
         let blocks = blocks.filter(|_| saved.biases.len() == classes * opponents / 2).ok_or_else(damaged)?;
@@ -109,7 +87,7 @@ impl Model for Machine {
     }
 
     fn save(&self) -> Part {
-        pack(NAME, VERSION, &self.saved)
+        self.saved.save()
     }
 
     fn explain(&self) -> Vec<Explanation> {

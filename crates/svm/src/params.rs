@@ -1,6 +1,7 @@
 //! The settings of one candidate.
 
 use ndarray::{Array2, ArrayView2, Axis};
+use ocellus_artifact::Rounded;
 use ocellus_core::{Error, Params, Result};
 use rayon::prelude::*;
 use schemars::JsonSchema;
@@ -24,6 +25,8 @@ pub struct Settings {
     degree: u16,
     /// The constant of the `poly` kernel, 0 by default.
     coef0: f64,
+    /// Round the support vectors to this many bits, from 4 to 8, for a smaller file. By default they keep 32.
+    pub bits: Option<u8>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -41,7 +44,15 @@ enum Rule {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { kernel: "rbf".to_owned(), c: 1.0, gamma: None, relative_gamma: None, degree: 3, coef0: 0.0 }
+        Self {
+            kernel: "rbf".to_owned(),
+            c: 1.0,
+            gamma: None,
+            relative_gamma: None,
+            degree: 3,
+            coef0: 0.0,
+            bits: None,
+        }
     }
 }
 
@@ -58,6 +69,11 @@ impl Settings {
             Error::require(settings.relative_gamma.is_none(), "relative_gamma", wanted)?;
         }
         Error::require(settings.degree >= 1, "degree", "at least 1")?;
+        Error::require(
+            settings.bits.is_none_or(|bits| Rounded::BITS.contains(&bits)),
+            "bits",
+            "from 4 to 8",
+        )?;
         Ok(settings)
     }
 

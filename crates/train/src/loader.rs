@@ -2,10 +2,12 @@
 
 use itertools::Itertools;
 use ndarray::{Array2, ArrayView1, s};
-use ocellus_artifact::{Cache, Floats, ItemCache};
+use ocellus_artifact::{Cache, Floats, ItemCache, Rounded};
 use ocellus_classifier::{Classifier, Leaf, View};
 use ocellus_core::{Digest, Picture, Prepare, Result, Sample};
 use ocellus_dataset::{Source, prepared};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::progress;
 use crate::samples::pick;
@@ -72,8 +74,14 @@ impl Loader<'_> {
         ItemCache::new(self.cache, &identity).visit(
             &keys.collect_vec(),
             batch,
-            |positions| Ok(compute(positions)?.rows().into_iter().map(|row| Floats(row.to_vec())).collect()),
-            |position, Floats(row)| take(position, ArrayView1::from(&row)),
+            |positions| {
+                Ok(compute(positions)?
+                    .outer_iter()
+                    .into_par_iter()
+                    .map(|row| Row::new(row.to_vec(), leaf.bits))
+                    .collect())
+            },
+            |position, row: Row| take(position, ArrayView1::from(&row.into_values())),
         )
     }
 
@@ -86,6 +94,30 @@ impl Loader<'_> {
             table.slice_mut(s![index * size..index * size + batch.len(), ..]).assign(&part);
         }
         Ok(table)
+    }
+}
+
+/// A row as the cache holds it.
+#[derive(Clone, Serialize, Deserialize)]
+enum Row {
+    Exact(Floats),
+    Rounded(Rounded),
+}
+
+impl Row {
+    /// The leaf has rounded the values to `bits`, so nothing is lost.
+    fn new(values: Vec<f32>, bits: Option<u8>) -> Self {
+        match bits {
+            Some(bits) => Self::Rounded(Rounded::new(&values, bits)),
+            None => Self::Exact(Floats(values)),
+        }
+    }
+
+    fn into_values(self) -> Vec<f32> {
+        match self {
+            Self::Exact(Floats(values)) => values,
+            Self::Rounded(rounded) => rounded.values().expect("stored whole"),
+        }
     }
 }
 

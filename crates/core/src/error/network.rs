@@ -18,9 +18,11 @@ cases! {
     UnknownArchitecture { model: String, kind: String, resnets: String } =>
         "{model} is a network of the kind `{kind}`, which this build cannot run", "use facebook/dinov2-small, -base or -large, or timm's {resnets}";
     BrokenWeights { detail: String } => "the weights are not a whole safetensors file ({detail})", "{DOWNLOAD_AGAIN}";
+    OtherWeights { file: String, found: String } => "{file} has the hash {found}, which is not the one that is asked for",
+        "delete the file to download it again, or change `hash` if these are the weights that you mean";
     MissingTensor { name: String } => "the tensor `{name}` is missing from the weights";
-    NotFloats { name: String, found: String } => "the tensor `{name}` holds {found} values", "save the weights as 32-bit floats";
-    Misfit { name: String } => "the shape of `{name}` does not fit the network";
+    NotFloats { name: String, found: String } => "the tensor `{name}` holds {found} values", "save the weights as floats of 16 or 32 bits";
+    Misfit { name: String } => "the shape of {name} does not fit the network";
     NotFinite => "the network gives values that are not finite", "{DOWNLOAD_AGAIN}";
     SmallInput { shape: Shape } => "pictures of {shape} are smaller than the network's patches",
         "remove the feature set's `prepare`, so that the network's own is used";

@@ -1,6 +1,7 @@
 //! The transforms, and what makes each of them a [`ocellus_core::Transform`].
 
 mod columns;
+mod first;
 mod norms;
 mod pca;
 mod scalers;
@@ -14,6 +15,7 @@ use serde::de::DeserializeOwned;
 
 use crate::step::{Kind, Step};
 
+pub use self::first::First;
 pub use self::norms::{SquareRoot, UnitLength};
 pub use self::pca::Pca;
 pub use self::scalers::{Balance, MinMax, Standardize};

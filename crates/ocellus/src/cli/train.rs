@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use ocellus::{Advice, DEFAULT_NETWORK, Data, Effort, Goal, Options, Result, TrainOptions};
+use ocellus::{Advice, DEFAULT_NETWORK, Data, Effort, Goal, Options, Pretrained, Result, TrainOptions};
 use ocellus_pipeline::Job;
 use ocellus_recipes::run_name;
 
@@ -20,10 +20,13 @@ pub struct Train {
     /// How much time to spend on accuracy
     #[arg(long, default_value = "normal", value_parser = one_of::<Effort>(&["quick", "normal", "thorough"]))]
     effort: Effort,
-    /// Describe the pictures with a pretrained network, which is downloaded once; NETWORK is a name on
-    /// Hugging Face or a folder
+    /// Use a pretrained network even where other features would be better; NETWORK is a name on Hugging Face or a
+    /// folder
     #[arg(long, value_name = "NETWORK", num_args = 0..=1, require_equals = true, default_missing_value = DEFAULT_NETWORK)]
     pretrained: Option<String>,
+    /// Use no pretrained network, and download nothing
+    #[arg(long, conflicts_with = "pretrained")]
+    no_pretrained: bool,
     /// With two classes, the one that counts as positive [default: the rarer]
     #[arg(long, value_name = "CLASS")]
     positive: Option<String>,
@@ -78,6 +81,8 @@ impl Train {
             seed,
             ..
         } = self;
+        let usual = if self.no_pretrained { Pretrained::Never } else { Pretrained::Auto };
+        let pretrained = pretrained.map_or(usual, Pretrained::Network);
         let Objects { boxes, crops, backgrounds, label } = self.objects;
         let command = if self.data.is_some() { "predict" } else { "detect" };
         let objects = boxes.map(Data::Boxes).or(crops.map(|crops| Data::Crops(crops, label)));

@@ -72,7 +72,7 @@ fn classifiers(graph: &mut Graph, pipeline: &Pipeline, dataset: &Dataset) {
         let mut settings = json!(plan.settings);
         settings["positive"] = json!(dataset.positive);
         settings["family, its inputs or seed"] = plan.learner.to_string().into();
-        let [nested, neighbours] = ["nested", "neighbours"].map(|key| settings[key].take());
+        let [nested, neighbours, note] = ["nested", "neighbours", "note"].map(|key| settings[key].take());
         let features = plan.features.iter().map(|name| StageId::Features(name.clone()));
         let (search, fit) = (StageId::Search(name.clone()), StageId::Fit(name.clone()));
         if plan.folds.is_some() {
@@ -81,7 +81,8 @@ fn classifiers(graph: &mut Graph, pipeline: &Pipeline, dataset: &Dataset) {
         } else {
             graph.add::<Fitted>(fit.clone(), features, settings);
         }
-        let settings = json!({ TEST_PICTURES: test, "nested": nested, "neighbours": neighbours });
+        let settings =
+            json!({ TEST_PICTURES: test, "nested": nested, "neighbours": neighbours, "note": note });
         graph.add::<Assessment>(StageId::Evaluate(name.clone()), [fit], settings);
     }
     if pipeline.chooses() {

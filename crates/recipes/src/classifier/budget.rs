@@ -18,6 +18,8 @@ pub struct Budget {
     /// Altered copies of each training picture.
     pub copies: usize,
     pictures: usize,
+    /// How many rows of classical features the memory has room for.
+    pub most_rows: usize,
     /// How many pictures the search uses, if not all.
     pub search_samples: Option<usize>,
     /// Where there are so many pictures that their features have to be shortened, how many show how.
@@ -28,27 +30,27 @@ impl Budget {
     pub fn new(framing: &Framing, validation: &Validation, effort: Effort, memory: usize) -> Self {
         let pictures = validation.training;
         // The saved model may be fitted to the held-out pictures too.
-        let most_rows = rows_within(framing, effort, memory) * pictures / validation.finally.max(1);
+        let most_rows = rows_within(framing, memory) * pictures / validation.finally.max(1);
         let bounded = |(fit_rows, search_rows): (usize, usize)| {
             (fit_rows.min(most_rows), search_rows.min(most_rows / 2))
         };
         let rows_each = |rows: usize| rows / pictures.max(1);
         let (fit_rows, search_rows, copies) = if framing.is_patch {
             let (fit_rows, search_rows) =
-                bounded(effort.pick([(15_000, 2_000), (56_000, 10_000), (100_000, 18_000)]));
+                bounded(effort.pick([(15_000, 2_000), (56_000, 10_000), (100_000, 14_000)]));
             let copies = rows_each(fit_rows).saturating_sub(1).min(effort.pick([2, 7, 13]));
             (fit_rows, search_rows, copies)
         } else {
-            // A photo's row is dear, so only the mirror image is worth a search on part of the pictures.
+            // A photo's row is dear, and copies beyond the mirror image help only small sets.
             let (fit_rows, search_rows) =
-                bounded(effort.pick([(4_000, 1_000), (12_000, 1_500), (24_000, 5_000)]));
-            let copies = rows_each(search_rows).saturating_sub(1).clamp(1, effort.pick([1, 3, 5]));
+                bounded(effort.pick([(4_000, 1_000), (12_000, 1_500), (24_000, 4_000)]));
+            let copies = rows_each(search_rows.min(1_500)).saturating_sub(1).clamp(1, effort.pick([1, 3, 3]));
             (fit_rows, search_rows, copies.min(rows_each(fit_rows).saturating_sub(1)))
         };
         let searched = search_rows / (copies + 1);
         let search_samples = (searched < pictures).then_some(searched);
         let compression_samples = (2 * pictures > fit_rows).then_some(COMPRESSION_SAMPLES.min(most_rows / 2));
-        Self { copies, pictures, search_samples, compression_samples }
+        Self { copies, pictures, most_rows, search_samples, compression_samples }
     }
 
     /// A lead of a few pictures is luck, and no reason to pass over a candidate that is sturdier as a rule.
@@ -57,22 +59,16 @@ impl Budget {
         let share = LUCKY_PICTURES / self.search_samples.unwrap_or(self.pictures) as f64;
         (share.min(0.01) * 1e4).round() / 1e4
     }
-
-    /// With pictures to spare, more folds would not sharpen the choice.
-    pub fn most_folds(&self) -> usize {
-        if self.search_samples.is_some() { 3 } else { usize::MAX }
-    }
 }
 
 /// How many rows of the longest feature set fit the memory twice over, as a fit holds them.
-fn rows_within(framing: &Framing, effort: Effort, memory: usize) -> usize {
+fn rows_within(framing: &Framing, memory: usize) -> usize {
     const PLENTY: usize = 1 << 20;
     let features = match (framing.is_patch, framing.in_colour) {
         (true, false) => 4000,
         (true, true) => 5500,
         (false, _) => 9000,
     };
-    let learned = if effort == Effort::Thorough { 3500 } else { 0 };
-    let row = 2 * (features + learned) * size_of::<f32>() + SOLVER_BYTES;
+    let row = 2 * features * size_of::<f32>() + SOLVER_BYTES;
     (memory.saturating_sub(OVERHEAD_BYTES) / row).clamp(LEAST_ROWS, PLENTY)
 }

@@ -1,7 +1,7 @@
-//! The feature sets that compete. Each joins a few parts, and all parts but one learn nothing, so that they
+//! The feature sets that compete. Each joins a few parts, which learn nothing, so that they
 //! are computed once for the whole search.
 
-use self::Part::{Colours, Contours, Layout, Learned, Strokes, Texture};
+use self::Part::{Colours, Contours, Layout, Strokes, Texture};
 use itertools::Itertools;
 use ocellus_core::Prepare;
 
@@ -19,7 +19,6 @@ enum Part {
     Contours,
     Texture,
     Colours,
-    Learned,
 }
 
 /// Adds the `[features]` tables, and gives the names of the sets to search. Of equal sets, the first wins.
@@ -30,12 +29,22 @@ pub fn feature_sets(
     effort: Effort,
 ) -> Vec<&'static str> {
     let sets = sets(framing, effort);
-    sets.iter().flat_map(|(_, parts)| parts).unique().for_each(|part| part.add_to(recipe, framing, budget));
+    sets.iter()
+        .flat_map(|(_, parts)| parts)
+        .unique()
+        .for_each(|part| part.add_to(recipe, framing, budget.compression_samples.is_some()));
     for (name, parts) in &sets {
         let names = parts.iter().map(|part| part.name()).collect_vec();
         recipe.features(name, [json!({ "concat": names })], None);
     }
     sets.iter().map(|(name, _)| *name).collect()
+}
+
+/// Adds the tables of all parts, and gives the step that joins them.
+pub fn all_parts(recipe: &mut Recipe, framing: &Framing) -> Value {
+    let (_, parts) = sets(framing, Effort::Quick).remove(0);
+    parts.iter().for_each(|part| part.add_to(recipe, framing, false));
+    json!({ "concat": parts.iter().map(|part| part.name()).collect_vec() })
 }
 
 fn sets(framing: &Framing, effort: Effort) -> Vec<(&'static str, Vec<Part>)> {
@@ -46,9 +55,9 @@ fn sets(framing: &Framing, effort: Effort) -> Vec<(&'static str, Vec<Part>)> {
         (false, true) => (vec![Layout, Contours], vec![Strokes, Contours, Texture, Colours]),
     };
     let both = shape.iter().chain(&surface).copied().unique().collect_vec();
-    let learned = [&both[..], &[Learned]].concat();
-    let sets = [("both", both), ("surface", surface), ("shape", shape), ("with_learned", learned)];
-    sets.into_iter().take(effort.pick([2, 3, 4])).unique_by(|(_, parts)| parts.clone()).collect()
+
+    let sets = [("both", both), ("surface", surface), ("shape", shape)];
+    sets.into_iter().take(effort.pick([2, 3, 3])).unique_by(|(_, parts)| parts.clone()).collect()
 }
 
 impl Part {
@@ -59,19 +68,17 @@ impl Part {
             Contours => "contours",
             Texture => "texture",
             Colours => "colours",
-            Learned => "learned",
         }
     }
 
-    fn add_to(self, recipe: &mut Recipe, framing: &Framing, budget: &Budget) {
+    fn add_to(self, recipe: &mut Recipe, framing: &Framing, compresses: bool) {
         let (about, mut steps) = self.extraction(framing);
-        steps
-            .extend((budget.compression_samples.is_some() && self != Colours).then(|| json!({ "pca": 256 })));
+        steps.extend((compresses && self != Colours).then(|| json!({ "pca": 256 })));
         steps.push(if self == Colours { json!({ "balance": 0.5 }) } else { json!("balance") });
         // This frees the layout from the lighting; the strokes still see how bright a patch is.
         let equalizes = self == Layout && framing.is_patch && !framing.in_colour;
         let prepare = equalizes.then(|| [framing.prepare(), vec![Prepare::Equalize]].concat());
-        recipe.features(self.name(), steps, prepare);
+        recipe.features(self.name(), steps, prepare).bits = Some(8);
         recipe.comment(&["features", self.name()], about);
     }
 
@@ -93,10 +100,6 @@ impl Part {
                 ("The finest grain.", vec![json!({ "covariance": { "patches": pixels, "color": 0.5 } })])
             }
             Colours => ("How much there is of each colour.", rooted(json!("color_histogram"))),
-            Learned => (
-                "Patterns that are learned from these pictures.",
-                rooted(json!({ "dictionary": { "patches": pixels, "atoms": 96 } })),
-            ),
         }
     }
 }

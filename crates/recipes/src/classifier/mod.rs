@@ -8,30 +8,54 @@ mod overview;
 mod pretrained;
 #[cfg(test)]
 mod tests;
+mod trial;
 mod validation;
 
-use self::model::svm;
 use std::path::PathBuf;
 
 use ocellus_core::Result;
 use ocellus_dataset::{DataSettings, Source};
 use ocellus_search::Scoring;
-use ocellus_train::{ClassWeight, ModelSettings, WeightRule};
+use ocellus_train::{ClassWeight, Context, WeightRule};
 
 use self::budget::Budget;
 use self::features::feature_sets;
 use self::framing::Framing;
+use self::model::svm;
 use self::overview::Overview;
-use self::pretrained::linear_probe;
+use self::pretrained::on_network;
+use self::trial::Trial;
 use self::validation::Validation;
+use crate::network::{Backbone, Network};
 use crate::options::TrainOptions;
 use crate::recipe::{Recipe, written};
 
-pub use self::pretrained::DEFAULT_NETWORK;
+const CLASSICAL_MODEL: &str = "svm";
+const PRETRAINED_MODEL: &str = "pretrained";
 
-/// The recipe for a classifier on `source`, within `memory` bytes.
-pub fn classifier(name: &str, source: &Source, options: &TrainOptions, memory: usize) -> Result<Recipe> {
-    recipe(name, written(source.path()), &Overview::of(source, options.group), options, memory)
+/// The recipe for a classifier on `source`.
+pub fn classifier(name: &str, source: &Source, options: &TrainOptions, context: Context) -> Result<Recipe> {
+    let overview = Overview::of(source, options.group);
+    let with = |network: Option<&Backbone>| {
+        recipe(name, written(source.path()), &overview, options, context.budget, network)
+    };
+    let mut classical = with(None)?;
+    // Data that the run will refuse is no reason for a download.
+    if overview.classes.len() < 2 {
+        return Ok(classical);
+    }
+    match Network::find(&options.pretrained, context.registry)? {
+        Network::Unwanted => {}
+        Network::Missing(advice) => classical.file.models[CLASSICAL_MODEL].note = Some(advice.to_string()),
+        Network::Present(backbone) => {
+            let pretrained = with(Some(&backbone))?;
+            match Trial::of(&pretrained.file, source, context)?.filter(Trial::prefers_classical) {
+                Some(trial) => classical.comment(&["models", CLASSICAL_MODEL], &trial.to_string()),
+                None => return Ok(pretrained),
+            }
+        }
+    }
+    Ok(classical)
 }
 
 fn recipe(
@@ -40,23 +64,28 @@ fn recipe(
     overview: &Overview,
     options: &TrainOptions,
     memory: usize,
+    network: Option<&Backbone>,
 ) -> Result<Recipe> {
     let TrainOptions { effort, group, threshold, skip_unreadable, .. } = *options;
     let (validation, framing) = (Validation::new(overview)?, Framing::new(overview, effort));
+    let budget = Budget::new(&framing, &validation, effort, memory);
     let mut recipe = Recipe::new(name, overview, options.seed);
-    let (positive, prepare) = (options.positive.clone(), framing.prepare());
+    // Small pictures are split alike whichever features win.
+    let prepare =
+        if network.is_some() && !framing.is_small { framing.for_network() } else { framing.prepare() };
+    let positive = options.positive.clone();
     let mut data = DataSettings { positive, group, skip_unreadable, prepare, ..DataSettings::new(source) };
-    let (name, mut model, folds) = match &options.pretrained {
-        Some(network) => ("pretrained", linear_probe(&mut recipe, network, effort), validation.folds),
+    let (name, mut model) = match network {
+        Some(network) => {
+            (PRETRAINED_MODEL, on_network(&mut recipe, network, &framing, &validation, &budget, effort))
+        }
         None => {
-            let budget = Budget::new(&framing, &validation, effort, memory);
             let sets = feature_sets(&mut recipe, &framing, &budget, effort);
-            let scoring =
-                if validation.is_imbalanced { Scoring::BalancedAccuracy } else { Scoring::Accuracy };
-            let model = ModelSettings { scoring, ..svm(&mut recipe, &sets, &framing, &budget, effort) };
-            ("svm", model, validation.folds.min(budget.most_folds()))
+            (CLASSICAL_MODEL, svm(&mut recipe, &sets, &framing, &budget, effort))
         }
     };
+    // With pictures to spare, more folds would not sharpen the choice.
+    let folds = if model.search_samples.is_some() { validation.folds.min(3) } else { validation.folds };
     (model.folds, model.shuffle, model.threshold) = (Some(folds), true, threshold);
     if validation.is_nested {
         (data.hold_out, model.nested) = (0.0, Some(validation::FOLDS));
@@ -64,9 +93,12 @@ fn recipe(
         let why = "Each picture is scored by a whole search that never saw it.";
         recipe.comment(&["models", name, "nested"], why);
     }
-    model.class_weight = validation.is_imbalanced.then_some(ClassWeight::Rule(WeightRule::Balanced));
-    let why = "The classes differ much in size, and each is to count the same.";
-    recipe.comment(&["models", name, "class_weight"], why);
+    if validation.is_imbalanced {
+        (model.scoring, model.class_weight) =
+            (Scoring::BalancedAccuracy, Some(ClassWeight::Rule(WeightRule::Balanced)));
+        let why = "The classes differ much in size, and each is to count the same.";
+        recipe.comment(&["models", name, "class_weight"], why);
+    }
     recipe.file.data = Some(data);
     recipe.file.models.insert(name.into(), model);
     Ok(recipe)

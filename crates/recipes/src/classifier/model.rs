@@ -13,6 +13,9 @@ use crate::recipe::Recipe;
 /// Below this many copies, turning them at random leaves too much of the circle uncovered.
 const LEAST_COPIES_FOR_TURNING: usize = 3;
 
+/// A fifth of the size. With one bit less, the scores of pictures near the boundary move visibly.
+pub const SUPPORT_BITS: u8 = 6;
+
 pub fn svm(
     recipe: &mut Recipe,
     features: &[&str],
@@ -20,7 +23,7 @@ pub fn svm(
     budget: &Budget,
     effort: Effort,
 ) -> ModelSettings {
-    let mut gammas = [0.4, 0.2, 0.1].map(Value::from)[..effort.pick([1, 2, 3])].to_vec();
+    let mut gammas = [0.4, 0.2].map(Value::from)[..effort.pick([1, 2, 2])].to_vec();
     // A narrow kernel has nothing to say of a picture unlike all it has seen, so it is kept for large sets.
     gammas.extend(budget.compression_samples.map(|_| json!(1)));
     let why = "Cross-validation finds out which of these changes keep a picture's class; {} changes nothing.";
@@ -28,11 +31,12 @@ pub fn svm(
     let why = "Candidates come sturdiest first, and a later one has to lead by more than this.";
     recipe.comment(&["models", "svm", "tolerance"], why);
     ModelSettings {
-        params: params! { "c": &[10, 2, 50][..effort.pick([2, 2, 3])], "relative_gamma": gammas },
+        params: params! { "c": [10, 2], "relative_gamma": gammas, "bits": SUPPORT_BITS },
         augment: (budget.copies > 0).then(|| OneOrMany::Many(augmentations(framing, budget))),
         average_views: if framing.is_patch { 0 } else { budget.copies },
         search_samples: budget.search_samples,
         feature_samples: budget.compression_samples,
+
         average: effort.pick([1, 1, 3]),
         tolerance: budget.tolerance(),
         learning_curve: effort > Effort::Quick,
@@ -45,7 +49,7 @@ pub fn svm(
 fn augmentations(framing: &Framing, budget: &Budget) -> Vec<Augmentation> {
     let (copies, none) = (budget.copies, Augmentation::default());
     let mirrored = match framing.is_patch {
-        true => Augmentation { copies, mirror: true, shift: 0.1, scale: 0.2, rotate: 15.0, ..none },
+        true => moved(copies),
         false if copies == 1 => return vec![Augmentation { copies, mirror: true, ..none }, none],
         // A crop would cut off a subject at the edge.
         false => Augmentation { copies, mirror: true, shift: 0.03, ..none },
@@ -59,4 +63,9 @@ fn augmentations(framing: &Framing, budget: &Budget) -> Vec<Augmentation> {
     });
     let unmirrored = Augmentation { mirror: false, ..mirrored };
     retaken.into_iter().chain([mirrored, unmirrored]).chain(turned).collect()
+}
+
+/// Copies of a patch that are framed a little differently.
+pub fn moved(copies: usize) -> Augmentation {
+    Augmentation { copies, mirror: true, shift: 0.1, scale: 0.2, rotate: 15.0, ..Augmentation::default() }
 }

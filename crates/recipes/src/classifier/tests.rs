@@ -1,4 +1,4 @@
-use ocellus_core::{Picture, Shape};
+use ocellus_core::{Picture, Shape, params};
 use ocellus_dataset::{Grouping, Source};
 use ocellus_metrics::Goal;
 use ocellus_picture::encode_png;
@@ -6,6 +6,7 @@ use toml::Table;
 
 use super::overview::{Count, Overview};
 
+use crate::network::Backbone;
 use crate::{Effort, TrainOptions};
 
 fn overview(counts: &[usize], shapes: &[Shape]) -> Overview {
@@ -15,7 +16,8 @@ fn overview(counts: &[usize], shapes: &[Shape]) -> Overview {
 }
 
 fn pipeline(path: &str, overview: &Overview, options: &TrainOptions) -> ocellus_core::Result<String> {
-    Ok(super::recipe("pets", path.into(), overview, options, options.memory.unwrap_or(usize::MAX))?.to_toml())
+    Ok(super::recipe("pets", path.into(), overview, options, options.memory.unwrap_or(usize::MAX), None)?
+        .to_toml())
 }
 
 fn written(overview: &Overview, effort: Effort) -> Table {
@@ -27,6 +29,36 @@ fn photos_of_mixed_shapes_get_this_pipeline() {
     let photos = overview(&[400, 470], &[Shape::rgb(500, 375), Shape::rgb(300, 400), Shape::rgb(300, 200)]);
     let options = TrainOptions::default();
     insta::assert_snapshot!(pipeline("pictures", &photos, &options).unwrap());
+}
+
+fn on_network(overview: &Overview, effort: Effort) -> String {
+    let network = Backbone { settings: params! { "model": "a/b" }, width: 384, is_required: false };
+    let options = TrainOptions { effort, ..Default::default() };
+    super::recipe("pets", "pictures".into(), overview, &options, usize::MAX, Some(&network))
+        .unwrap()
+        .to_toml()
+}
+
+#[test]
+fn photos_get_this_pipeline_with_a_network() {
+    insta::assert_snapshot!(on_network(&overview(&[400, 470], &[Shape::rgb(500, 375)]), Effort::Normal));
+}
+
+#[test]
+fn a_network_sees_whole_patches_and_more_of_them_with_more_pixels_or_effort() {
+    let cases = [
+        ((19, 19), Effort::Normal, [56, 56]),
+        ((32, 32), Effort::Normal, [98, 98]),
+        ((900, 1), Effort::Normal, [252, 28]),
+        ((4000, 4000), Effort::Quick, [126, 126]),
+        ((4000, 4000), Effort::Normal, [182, 182]),
+        ((4000, 4000), Effort::Thorough, [252, 252]),
+    ];
+    for ((width, height), effort, expected) in cases {
+        let file: Table =
+            on_network(&overview(&[50, 50], &[Shape::gray(width, height)]), effort).parse().unwrap();
+        assert_eq!(file["features"]["detail"]["prepare"][1]["resize"], toml::Value::from(expected.to_vec()));
+    }
 }
 
 #[test]

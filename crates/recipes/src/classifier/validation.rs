@@ -16,6 +16,7 @@ pub struct Validation {
     pub training: usize,
     /// How many the saved model learns from.
     pub finally: usize,
+    pub classes: usize,
     pub folds: usize,
     /// Whether there are too few pictures for a test split.
     pub is_nested: bool,
@@ -38,6 +39,6 @@ impl Validation {
         let kept = |count: usize| if *has_test { count } else { count - count.div_ceil(FOLDS) };
         let training = if is_nested { pictures } else { kept(pictures) };
         let (folds, is_imbalanced) = (kept(groups).clamp(2, FOLDS), most >= IMBALANCE * fewest);
-        Ok(Self { training, finally: pictures, folds, is_nested, is_imbalanced })
+        Ok(Self { training, finally: pictures, classes: classes.len(), folds, is_nested, is_imbalanced })
     }
 }

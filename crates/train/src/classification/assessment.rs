@@ -58,6 +58,7 @@ impl Task for Classification<'_> {
         };
         let seen = if outer_folds.is_some() { &vec![false; test.samples.len()] } else { &dataset.test_seen };
         let mut assessment = test.assess(seen)?;
+        assessment.advice.splice(..0, settings.note.clone().map(Advice::Note));
         let training =
             ClassPredictions::new(*loader, classifier, spread(&learner.samples, MOST_TRAINING_CHECKS))?;
         let results = &mut assessment.results;

@@ -77,8 +77,14 @@ impl<'a> Experiment<'a> {
         let kind = self.context.registry.extractor(&extraction.step.name)?;
         let extractor =
             kind.build(&extraction.step.settings, shape, &pictures.iter().collect_vec(), seed)?.into();
-        let leaf =
-            Leaf { prepare: extraction.prepare.clone(), shape, extractor, identity, cheap: kind.is_cheap() };
+        let leaf = Leaf {
+            prepare: extraction.prepare.clone(),
+            shape,
+            extractor,
+            identity,
+            bits: extraction.bits,
+            cheap: kind.is_cheap(),
+        };
         known().extend(identity.map(|identity| (identity, leaf.clone())));
         Ok(leaf)
     }

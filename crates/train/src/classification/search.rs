@@ -51,16 +51,41 @@ impl Search {
 
 impl<'a> Learner<'a> {
     pub fn search(&self) -> Result<Search> {
+        let Some(validation) = self.validation() else { return Ok(self.unsearched()) };
+        let (mut search, trials) = self.rank(&validation)?;
+        if validation.learner.samples.len() < self.samples.len() {
+            return self.recalibrated(search, self.plan.settings.learning_curve);
+        }
+        validation.calibrate(trials, &mut search)?;
+        if self.plan.settings.learning_curve {
+            search.learning_curve = validation.learning_curve(
+                search.winner(),
+                validation.splits.len(),
+                search.best().cv_score,
+            )?;
+        }
+        Ok(search)
+    }
+
+    /// The candidates as the search scores them, without the work that follows for its winner.
+    pub fn candidate_scores(&self) -> Result<Vec<CandidateScore>> {
+        let search = self.validation().map(|validation| self.rank(&validation)).transpose()?;
+        Ok(search.map_or_else(|| self.unsearched(), |(search, _)| search).candidates)
+    }
+
+    fn unsearched(&self) -> Search {
         let candidates = self.plan.candidates.iter().map(|candidate| CandidateScore {
             features: self.plan.designs[candidate.design].label.clone(),
             params: candidate.params.clone(),
             cv_score: None,
             share: 1.0,
         });
-        let mut search =
-            Search { candidates: candidates.collect(), kept: [(0, 1.0)].into(), ..Search::default() };
-        let Some(validation) = self.validation() else { return Ok(search) };
+        Search { candidates: candidates.collect(), kept: [(0, 1.0)].into(), ..Search::default() }
+    }
 
+    /// The scores and the winners, with the trials of the last rung.
+    fn rank(&self, validation: &CrossValidation) -> Result<(Search, Vec<Trial>)> {
+        let mut search = self.unsearched();
         let mut order = (0..search.candidates.len()).collect_vec();
         let mut trials = Vec::new();
         for (count, share) in validation.rungs() {
@@ -75,15 +100,7 @@ impl<'a> Learner<'a> {
         }
         order.truncate(self.plan.settings.average);
         search.kept = order.iter().map(|&winner| (winner, 1.0)).collect();
-        if validation.learner.samples.len() < self.samples.len() {
-            return self.recalibrated(search, self.plan.settings.learning_curve);
-        }
-        validation.calibrate(trials, &mut search)?;
-        if self.plan.settings.learning_curve {
-            search.learning_curve =
-                validation.learning_curve(order[0], validation.splits.len(), search.best().cv_score)?;
-        }
-        Ok(search)
+        Ok((search, trials))
     }
 
     /// The same winners, calibrated on these samples. Scores shift as a model learns from more, so what was found on

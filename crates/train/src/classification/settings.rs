@@ -72,6 +72,8 @@ pub struct ModelSettings {
     /// Show a map of the pictures, and the training pictures nearest to each mistake.
     #[serde(default)]
     pub neighbours: bool,
+    /// A sentence about this model for the summary and the report.
+    pub note: Option<String>,
 }
 
 impl ModelSettings {

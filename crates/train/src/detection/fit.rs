@@ -148,7 +148,7 @@ impl<'a> ObjectDetection<'a> {
                     (pictures[0].shape, pictures.iter().filter(|_| extraction.learns).collect_vec());
                 let extractor = kind.build(&extraction.step.settings, shape, &training, seed)?.into();
                 let prepare = with_range(&extraction.prepare, range);
-                Ok(Leaf { prepare, shape, extractor, identity: None, cheap: true })
+                Ok(Leaf { prepare, shape, extractor, identity: None, bits: extraction.bits, cheap: true })
             };
             let rows_of =
                 |leaf: &Leaf| leaf.extractor.extract_all(&prepared(&leaf.prepare).iter().collect_vec());

@@ -2,6 +2,7 @@
 
 use indexmap::IndexMap;
 use itertools::Itertools;
+use ocellus_artifact::Rounded;
 use ocellus_core::{Component, Error, Params, Prepare, Registry, Result, SettingError, parse_value};
 use ocellus_picture::check_preparation;
 use ocellus_search::Space;
@@ -30,6 +31,8 @@ pub struct FeatureSettings {
     pub steps: Vec<Value>,
     /// The preparation, in place of the one under `[data]`.
     pub prepare: Option<Vec<Prepare>>,
+    /// Round the extractor's values to this many bits, from 4 to 8, so that they take less room in the store.
+    pub bits: Option<u8>,
 }
 
 /// By name, every feature set that a table stands for.
@@ -63,6 +66,8 @@ impl Resolver<'_> {
         let settings = &self.tables[name];
         check_preparation(settings.prepare.as_deref().unwrap_or_default())
             .map_err(|error| error.under("prepare").under(name).under("features"))?;
+        Error::require(settings.bits.is_none_or(|bits| Rounded::BITS.contains(&bits)), "bits", "from 4 to 8")
+            .map_err(|error| error.under(name).under("features"))?;
         let at_step = |index: usize| {
             // An error in a concatenated set already knows its own place.
             move |error: Error| match error.setting.first() {
@@ -71,7 +76,7 @@ impl Resolver<'_> {
             }
         };
         let first = settings.steps.first().ok_or_else(|| at_step(0)(SettingError::NoSteps.into()))?;
-        let heads = self.head(first, settings.prepare.as_deref(), depth).map_err(at_step(0))?;
+        let heads = self.head(first, settings, depth).map_err(at_step(0))?;
         let transforms = settings.steps.iter().enumerate().skip(1);
         let transforms = transforms.map(|(index, step)| self.transform(step).map_err(at_step(index)));
         let tails = combine(transforms.try_collect()?).map_err(at_step(0))?;
@@ -83,10 +88,12 @@ impl Resolver<'_> {
         Ok(heads.iter().cartesian_product(&tails).map(join).collect())
     }
 
-    fn head(&self, step: &Value, prepare: Option<&[Prepare]>, depth: usize) -> Result<Vec<Variant<Head>>> {
+    fn head(&self, step: &Value, table: &FeatureSettings, depth: usize) -> Result<Vec<Variant<Head>>> {
+        let (prepare, bits) = (table.prepare.as_deref(), table.bits);
         let (name, given) = name_and_settings(step)?;
         if name == CONCAT {
-            (!prepare.is_some()).ok_or(SettingError::PreparedConcat)?;
+            prepare.is_none().ok_or(SettingError::PreparedConcat)?;
+            Error::require(bits.is_none(), "bits", "set in the sets that are joined")?;
             return self.concat(&parse_value::<Vec<String>>(given.unwrap_or_default())?, depth);
         }
         if self.registry.extractor(name).is_err() && self.registry.transform(name).is_ok() {
@@ -96,7 +103,10 @@ impl Resolver<'_> {
         let extraction = |Variant { value: step, choices }: Variant<Step>| {
             let own = prepare.map(<[_]>::to_vec).or(kind.preparation(&step.settings)?);
             let prepare = own.unwrap_or(self.prepare.to_vec());
-            Ok(Variant { value: Head::Extract(Extraction { prepare, step, learns: kind.learns() }), choices })
+            Ok(Variant {
+                value: Head::Extract(Extraction { prepare, step, learns: kind.learns(), bits }),
+                choices,
+            })
         };
         steps(kind, given)?.into_iter().map(extraction).collect()
     }

@@ -23,6 +23,8 @@ pub struct Extraction {
     pub prepare: Vec<Prepare>,
     pub step: Step,
     pub learns: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bits: Option<u8>,
 }
 
 #[derive(Clone, Serialize)]

@@ -1,0 +1,29 @@
+//! Neural networks: layers, the networks that are written over them, and their running on a CPU.
+//!
+//! A network is data. `dinov2` and `resnet` list their layers (`layer`) with the published weights. `fold` merges layers
+//! and rounds their weights, `run` computes them, and a model file holds the same list.
+
+mod attention;
+mod dinov2;
+mod fold;
+mod layer;
+mod linear;
+mod map;
+mod network;
+mod positions;
+mod resnet;
+mod run;
+#[cfg(test)]
+mod tests;
+mod weights;
+mod window;
+
+pub use dinov2::{Transformer, dinov2};
+pub use layer::{Affine, Layer, Residual};
+pub use linear::{Linear, Precision};
+pub use map::FeatureMap;
+pub use network::{Description, Network, Request, Tokens};
+pub use positions::Positions;
+pub use resnet::resnet;
+pub use weights::Weights;
+pub use window::Window;

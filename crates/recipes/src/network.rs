@@ -1,0 +1,59 @@
+//! Which pretrained network a run has.
+
+use ocellus_core::{Params, Registry, Result, Shape, params};
+use ocellus_metrics::Advice;
+
+use crate::Pretrained;
+
+/// The network that `train` uses unless it is given another.
+pub const DEFAULT_NETWORK: &str = "facebook/dinov2-small";
+const DEFAULT_COMMIT: &str = "ed25f3a31f01632728cabb09d1542f84ab7b0056";
+const DEFAULT_HASH: &str = "8b32450d810ab3239793e7e99ac1dcf8c401a051e0d9e4566a371a8558f45e5f";
+pub const STEP: &str = "embedding";
+
+pub enum Network {
+    Unwanted,
+    /// With the advice that says why.
+    Missing(Advice),
+    Present(Backbone),
+}
+
+/// A network whose files are on this machine.
+pub struct Backbone {
+    /// The settings that name it.
+    pub settings: Params,
+    /// The length of its embedding.
+    pub width: usize,
+    /// Whether the user asked for it, so that no other features compete.
+    pub is_required: bool,
+}
+
+impl Network {
+    /// Downloads the network if need be. Only one that the user asked for is an error to be without.
+    pub fn find(wish: &Pretrained, registry: &Registry) -> Result<Self> {
+        Ok(match wish {
+            Pretrained::Network(name) => Self::Present(Backbone::open(name, true, registry)?),
+            Pretrained::Auto if registry.extractor(STEP).is_ok() => {
+                match Backbone::open(DEFAULT_NETWORK, false, registry) {
+                    Ok(backbone) => Self::Present(backbone),
+                    Err(error) => {
+                        tracing::warn!("going on without the pretrained network: {}", error.cause);
+                        Self::Missing(Advice::WithoutNetwork { cause: error.cause })
+                    }
+                }
+            }
+            Pretrained::Auto | Pretrained::Never => Self::Unwanted,
+        })
+    }
+}
+
+impl Backbone {
+    fn open(name: &str, is_required: bool, registry: &Registry) -> Result<Self> {
+        let settings = match name {
+            DEFAULT_NETWORK => params! { "model": name, "revision": DEFAULT_COMMIT, "hash": DEFAULT_HASH },
+            _ => params! { "model": name },
+        };
+        let width = registry.extractor(STEP)?.build(&settings, Shape::rgb(224, 224), &[], 0)?.features();
+        Ok(Self { settings, width, is_required })
+    }
+}
