@@ -36,7 +36,11 @@ def from_transformers(name: str, prepare: bool, patches: bool) -> Embed:
 def main() -> None:
     name, mode, *paths = sys.argv[1:]
     prepare = mode == "prepare"
-    embed = from_timm(name, prepare) if name.startswith("timm/") else from_transformers(name, prepare, mode == "patches")
+    embed = (
+        from_timm(name, prepare)
+        if name.startswith("timm/")
+        else from_transformers(name, prepare, mode == "patches")
+    )
     with torch.inference_mode():
         print(json.dumps([embed(Image.open(path).convert("RGB"))[0].tolist() for path in paths]))
 

@@ -129,6 +129,19 @@ fn a_detector_is_the_same_on_any_threads_and_new_test_pictures_do_not_train_it_a
 }
 
 #[test]
+fn a_small_network_beside_the_verifier_is_saved_with_it_and_finds_the_shapes_too() {
+    let project = with_scenes();
+    let model = |options: &str| {
+        project.run(&format!("--set detectors.shapes.training.network_steps=40 {options}"));
+        std::fs::read(project.path("out/models/shapes.ocellus")).unwrap()
+    };
+    assert!(model("--threads 1") == model("--threads 3 --store other"));
+    assert!(project.ok("inspect out/models/shapes.ocellus").contains("convnet"));
+    let test = project.json("out/results.json")["detectors"]["shapes"]["test"].take();
+    assert_eq!((&test["found"], &test["false_alarms"]), (&12.into(), &0.into()));
+}
+
+#[test]
 fn features_without_a_dense_map_and_a_family_without_a_sieve_make_a_detector_too() {
     for features in ["pixels", "channels"] {
         let project = with_scenes();

@@ -6,6 +6,7 @@ mod detector;
 mod errors;
 mod families;
 mod figures;
+mod head;
 mod honesty;
 mod losses;
 mod predict;

@@ -13,7 +13,7 @@ use test_support::scene;
 use crate::project::{Project, repository};
 use crate::train::{wave, with_waves};
 
-fn tiny() -> PathBuf {
+pub fn tiny() -> PathBuf {
     repository("crates/network/fixtures/dinov2")
 }
 

@@ -67,7 +67,8 @@ fn saved_again(file: &ModelFile) -> Part {
 fn a_detector_of_version_1_migrates_to_the_one_that_version_2_stores() {
     let (old, new) = (stored("1/detector.ocellus"), stored("2/detector.ocellus"));
     assert_eq!([&old, &new].map(|file| file.root.children[0].version), [1, 2]);
-    assert!(saved_again(&old) == new.root && saved_again(&new) == new.root);
+    assert!(saved_again(&old) == saved_again(&new));
+    assert_eq!(saved_again(&old).children[0].bytes, new.root.children[0].bytes);
     let project = Project::new("");
     let found = |file: ModelFile| {
         let model = Model::new(file, &ocellus::registry()).unwrap();

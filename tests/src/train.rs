@@ -68,11 +68,11 @@ fn the_command_trains_a_detector_on_boxes() {
     let rings: Vec<_> =
         project.read("train.csv").lines().filter(|row| !row.contains("plate")).map(String::from).collect();
     project.write("rings.csv", rings.join("\n"));
-    project.ok("train --boxes rings.csv");
+    project.ok("train --boxes rings.csv --no-pretrained");
     project.ok("evaluate runs/rings/model.ocellus test.csv --out tested");
     let test = project.json("tested/results.json")["detectors"]["model"]["test"].take();
     assert!(test["average_precision"].as_f64().unwrap() > 0.95, "{test}");
-    project.ok("train --boxes rings.csv");
+    project.ok("train --boxes rings.csv --no-pretrained");
     let stages = project.json("runs/rings/run.json")["stages"].take();
     assert!(stages.as_array().unwrap().iter().all(|stage| stage["cached"] == true), "{stages}");
 }

@@ -33,7 +33,7 @@ pub fn faces(rig: &Rig) -> Figures {
     Ok(vec![
         Figure::at_most("face detector, seconds to train", trained.seconds, 180.0),
         Figure::at_least("MIT+CMU, average precision", number(&scores, "/average_precision")?, 0.95),
-        Figure::at_least("MIT+CMU, recall at 10 false alarms", number(&scores, "/recall_at_10")?, 0.9),
+        Figure::at_least("MIT+CMU, recall at 10 false alarms", number(&scores, "/recall_at_10")?, 0.92),
         Figure::at_most("MIT+CMU, gap between `evaluate` and the reference's scorer", gap, 0.001),
         Figure::speed("MIT+CMU, detection", seconds, "OpenCV", number(&theirs, "/seconds")?, 5.0),
         Figure::at_least("nasa-small, faces found", number(&nasa, "/found")?, 23.0),
@@ -44,7 +44,7 @@ pub fn faces(rig: &Rig) -> Figures {
 /// The time to train on the cat heads.
 pub fn cat_training(rig: &Rig) -> Figures {
     let (desk, train) = (rig.desk()?, rig.data("cat-heads/train"));
-    let ours = desk.ocellus(&["train", "--boxes", &train])?;
+    let ours = desk.ocellus(&["train", "--boxes", &train, "--no-pretrained"])?;
     let (boxes, found) = (as_csv(&desk, &train)?, text(&desk, "theirs.csv"));
     // Once its clock has stopped, the reference searches a folder, which may hold nothing but pictures.
     fs::create_dir(desk.path("none"))?;

@@ -1,5 +1,6 @@
 //! Every job, by name.
 
+mod boxes;
 mod detectors;
 mod face_study;
 mod grouping;
@@ -32,6 +33,11 @@ pub const BENCH: &[Job] = &[
     ("train-land-use", train::land_use),
     ("pretrained", pretrained::training),
     ("network", network::speed),
+    ("boxes-raccoons", |rig| boxes::train(rig, "raccoons", [0.97, 0.58])),
+    ("boxes-blood-cells", |rig| boxes::train(rig, "blood-cells", [0.93, 0.62])),
+    ("boxes-aquarium", |rig| boxes::train(rig, "aquarium", [0.78, 0.42])),
+    ("boxes-cat-heads", |rig| boxes::train(rig, "cat-heads", [0.98, 0.0])),
+    ("head", boxes::head),
     ("face-detector", detectors::faces),
     ("cat-heads", detectors::cat_training),
     ("svm-small", |rig| learners::svm(rig, "2000")),

@@ -59,7 +59,7 @@ pub fn speed(rig: &Rig) -> Figures {
 }
 
 pub fn default_network() -> Result<Network> {
-    Ok(Embedding { fetch: Some(ocellus_hub::fetch) }.network(&params! { "model": DEFAULT_NETWORK })?.0)
+    Ok(Embedding { fetch: Some(ocellus_hub::fetch) }.open(&params! { "model": DEFAULT_NETWORK })?.0)
 }
 
 /// Each photo as the network sees it, and the last block's places.

@@ -6,34 +6,33 @@ use itertools::Itertools;
 use ocellus_core::{DataError, Rect, Result};
 use ocellus_dataset::number;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::record::{Reading, Record, four, is_yes, sized};
-use crate::{Detections, rounded};
 
 /// Fields are loosely typed, since tools write ids and numbers as either numbers or text.
 #[derive(Deserialize)]
-struct Coco {
-    images: Option<Vec<Image>>,
-    annotations: Option<Vec<Annotation>>,
+pub struct Coco {
+    pub images: Option<Vec<Image>>,
+    pub annotations: Option<Vec<Annotation>>,
     #[serde(default)]
-    categories: Vec<Category>,
+    pub categories: Vec<Category>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Image {
-    id: Value,
-    file_name: String,
+pub struct Image {
+    pub id: Value,
+    pub file_name: String,
     width: Value,
     height: Value,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Annotation {
+pub struct Annotation {
     image_id: Value,
-    category_id: Value,
+    pub category_id: Value,
     bbox: Value,
     iscrowd: Value,
     ignore: Value,
@@ -41,9 +40,9 @@ struct Annotation {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Category {
-    id: Value,
-    name: Value,
+pub struct Category {
+    pub id: Value,
+    pub name: Value,
 }
 
 /// Reads the text if it is a COCO file.
@@ -51,9 +50,7 @@ pub fn read(text: &str, reading: &mut Reading) -> Result<bool> {
     if !text.contains("\"images\"") {
         return Ok(false);
     }
-    let coco = serde_json::from_str(text)
-        .map_err(|error| DataError::Syntax { format: "COCO JSON", detail: error.to_string() })?;
-    let Coco { images: Some(images), annotations: Some(annotations), categories } = coco else {
+    let Coco { images: Some(images), annotations: Some(annotations), categories } = parse(text)? else {
         return Ok(false);
     };
     let labels: HashMap<_, _> =
@@ -76,6 +73,11 @@ pub fn read(text: &str, reading: &mut Reading) -> Result<bool> {
     Ok(true)
 }
 
+pub fn parse(text: &str) -> Result<Coco> {
+    Ok(serde_json::from_str(text)
+        .map_err(|error| DataError::Syntax { format: "COCO JSON", detail: error.to_string() })?)
+}
+
 fn record(image: Image) -> Record {
     let [width, height] = [&image.width, &image.height].map(|side| number(&plain(side)).ok());
     Record { picture: image.file_name, size: width.zip(height).map(Into::into), ..Record::default() }
@@ -88,33 +90,11 @@ fn parse_box(bbox: &Value) -> Result<Rect> {
     }
 }
 
-fn plain(value: &Value) -> String {
+pub fn plain(value: &Value) -> String {
     match value {
         Value::Null => String::new(),
         Value::String(text) => text.clone(),
         Value::Number(number) => number.to_string().trim_end_matches(".0").to_owned(),
         other => other.to_string(),
     }
-}
-
-/// A whole COCO data set, as labelling tools import it, with a score in each annotation.
-pub fn detections_to_coco(pictures: &[Detections]) -> String {
-    let found = || {
-        (1..).zip(pictures).flat_map(|(image, picture)| picture.found.iter().map(move |found| (image, found)))
-    };
-    let labels = found().map(|(_, found)| &found.label).unique().sorted().collect_vec();
-    let categories = (1..).zip(&labels).map(|(id, name)| json!({ "id": id, "name": name })).collect_vec();
-    let images = (1..).zip(pictures).map(|(id, Detections { path, shape, .. })| {
-        json!({ "id": id, "file_name": path, "width": shape.width, "height": shape.height })
-    });
-    let annotations = (1..).zip(found()).map(|(id, (image, found))| {
-        let Rect { x, y, width, height } = found.rect;
-        json!({
-            "id": id, "image_id": image, "category_id": labels.partition_point(|label| **label < found.label) + 1,
-            "bbox": ([x, y, width, height].map(rounded)), "area": rounded(found.rect.area()), "iscrowd": 0,
-            "score": found.score,
-        })
-    });
-    let coco = json!({ "images": images.collect_vec(), "categories": categories, "annotations": annotations.collect_vec() });
-    format!("{coco:#}\n")
 }

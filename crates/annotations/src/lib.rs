@@ -2,7 +2,9 @@
 
 mod box_set;
 mod coco;
+mod coco_out;
 mod collect;
+mod counts;
 mod detections;
 mod imglab;
 mod opencv;
@@ -16,7 +18,8 @@ mod xml;
 mod yolo;
 
 pub use box_set::{BoxSet, holds_boxes, read_boxes};
-pub use coco::detections_to_coco;
+pub use coco_out::{CocoIds, coco_results, detections_to_coco};
+pub use counts::{counts_to_csv, counts_to_json};
 pub use detections::{Detections, rounded};
 pub use rows::detections_to_csv;
 pub use voc::write_voc;

@@ -126,7 +126,13 @@ fn written_detections_read_back() {
         found,
     }];
     folder.write("out/found.csv", detections_to_csv(&pictures));
-    folder.write("out/found.json", detections_to_coco(&pictures));
+    folder.write(
+        "out/found.json",
+        detections_to_coco(
+            &pictures,
+            &pictures.iter().flat_map(|it| &it.found).map(|it| &*it.label).unique().collect_vec(),
+        ),
+    );
     (0..2).for_each(|_| write_voc(&pictures, &folder.join("voc")).unwrap());
     for path in ["out/found.csv", "out/found.json", "voc"] {
         assert_eq!(summary(&folder, path), "../photos/a.png[=<cat>, 4,3 20x15] |");

@@ -1,5 +1,7 @@
 //! Many values in a few bits each.
 
+use std::ops::{Range, RangeInclusive};
+
 use serde::{Deserialize, Serialize};
 
 /// So many neighbours share a step.
@@ -17,7 +19,7 @@ pub struct Rounded {
 }
 
 impl Rounded {
-    pub const BITS: std::ops::RangeInclusive<u8> = 4..=8;
+    pub const BITS: RangeInclusive<u8> = 4..=8;
 
     /// Rounding the result again changes nothing.
     pub fn new(values: &[f32], bits: u8) -> Self {
@@ -44,18 +46,34 @@ impl Rounded {
 
     /// `None` if the fields of a stored one do not agree.
     pub fn values(&self) -> Option<Vec<f32>> {
-        let (bits, width) =
-            (Some(self.bits).filter(|bits| Self::BITS.contains(bits))?, usize::from(self.bits));
+        let width = usize::from(Some(self.bits).filter(|bits| Self::BITS.contains(bits))?);
         let is_whole = self.steps.len() == self.length.div_ceil(BLOCK)
             && self.bytes.len() == self.length.div_ceil(8) * width;
-        let mut values = is_whole.then(|| Vec::with_capacity(self.length.next_multiple_of(8)))?;
-        for (index, eight) in self.bytes.chunks(width).enumerate() {
-            let word = eight.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte));
-            let number = |at: u8| f32::from((word >> (at * bits)) as u8 & u8::MAX >> (8 - bits));
-            values.extend((0..8).map(|at| (number(at) - most(bits)) * self.steps[index * 8 / BLOCK]));
-        }
-        values.truncate(self.length);
+        let mut values = is_whole.then(|| Vec::with_capacity(self.length))?;
+        self.extend_with(0..self.length, &mut values);
         Some(values)
+    }
+
+    pub fn length(&self) -> usize {
+        self.length
+    }
+
+    /// Appends a part of the values of one that is known to be whole.
+    pub fn extend_with(&self, part: Range<usize>, values: &mut Vec<f32>) {
+        let (bits, most) = (usize::from(self.bits), most(self.bits));
+        for block in part.start / BLOCK..part.end.div_ceil(BLOCK) {
+            let (own, step) =
+                (part.start.max(block * BLOCK)..part.end.min((block + 1) * BLOCK), self.steps[block]);
+            let value = |number: u8| (f32::from(number) - most) * step;
+            if bits == 8 {
+                values.extend(self.bytes[own].iter().copied().map(value));
+                continue;
+            }
+            values.extend(own.map(|at| {
+                let pair = [at * bits / 8, ((at + 1) * bits - 1) / 8].map(|byte| self.bytes[byte]);
+                value((u16::from_le_bytes(pair) >> (at * bits % 8)) as u8 & u8::MAX >> (8 - bits))
+            }));
+        }
     }
 }
 

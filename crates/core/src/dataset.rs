@@ -97,6 +97,12 @@ impl Rect {
         Self { x: x - width / 2.0, y: y - height / 2.0, width, height }
     }
 
+    /// The same box in a picture that is resized by these factors.
+    #[must_use]
+    pub fn scaled(self, across: f32, down: f32) -> Self {
+        Self { x: self.x * across, y: self.y * down, width: self.width * across, height: self.height * down }
+    }
+
     /// The side of the square with the same area.
     pub fn size(self) -> f32 {
         self.area().sqrt()

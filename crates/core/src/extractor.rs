@@ -33,6 +33,11 @@ pub trait ExtractorKind: Component {
         false
     }
 
+    /// The pretrained network that these settings name, as a part, for a detector to stand on.
+    fn network(&self, _settings: &Params) -> Result<Option<Part>> {
+        Ok(None)
+    }
+
     /// The preparation that this extractor calls for, used unless the feature set names its own.
     fn preparation(&self, _settings: &Params) -> Result<Option<Vec<Prepare>>> {
         Ok(None)

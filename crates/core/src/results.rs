@@ -196,7 +196,7 @@ pub struct DetectorResults {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct LabelTraining {
     pub objects: usize,
-    /// The width and height of the window that scans.
+    /// The width and height of the window that scans. This and the rest are zero or empty for a network.
     pub window: [usize; 2],
     /// The smallest object that is sought unless another size is asked for.
     pub min_size: f64,
@@ -211,9 +211,16 @@ pub struct DetectionMetrics {
     pub pictures: usize,
     pub groups: Option<usize>,
     pub objects: usize,
-    /// 95% confidence intervals of `average_precision`, and of `recall` at the default threshold.
+    /// 95% confidence intervals of `map50`, `map50_95` and `average_precision`, and of `recall` at the default threshold.
     #[serde(default)]
     pub intervals: IndexMap<String, [f64; 2]>,
+    /// The mean over the labels of the average precision at an IoU of 0.5, as pycocotools computes it.
+    pub map50: Option<f64>,
+    /// The same over the IoUs from 0.5 to 0.95.
+    pub map50_95: Option<f64>,
+    /// The labels that have an object.
+    #[serde(default)]
+    pub by_label: IndexMap<String, LabelMetrics>,
     /// Over all points of the curve, with precision made monotone.
     pub average_precision: f64,
     pub average_precision_by_label: IndexMap<String, f64>,
@@ -227,6 +234,36 @@ pub struct DetectionMetrics {
     pub false_alarms_per_megapixel: f64,
     /// Objects found against false alarms as the threshold falls, thinned to what a plot can show.
     pub curve: Vec<(usize, usize)>,
+    /// At the default threshold, for `small`, `medium` and `large` boxes, which sides of 32 and 96 pixels separate.
+    #[serde(default)]
+    pub by_size: IndexMap<String, BoxCounts>,
+    /// At the default threshold, by an object's label and then by that of the box on it. The empty label stands for none.
+    #[serde(default)]
+    pub confusion: IndexMap<String, IndexMap<String, usize>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct LabelMetrics {
+    pub map50: f64,
+    pub map50_95: f64,
+    /// 95% confidence intervals of the two.
+    pub intervals: IndexMap<String, [f64; 2]>,
+    pub counts: BoxCounts,
+}
+
+/// Objects and boxes at the default threshold. Each false alarm is of one of the last four kinds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct BoxCounts {
+    pub objects: usize,
+    pub found: usize,
+    /// Objects on which there is not even a wrong box.
+    pub missed: usize,
+    pub wrong_label: usize,
+    /// Boxes that overlap an object by 0.1 or more, but not by enough.
+    pub badly_placed: usize,
+    /// Boxes on an object that a surer one has found.
+    pub doubled: usize,
+    pub background: usize,
 }
 
 /// What a report shows besides numbers, under the same names as in [`Results`].

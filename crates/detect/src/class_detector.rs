@@ -12,6 +12,7 @@ use crate::regress::Regressor;
 use crate::scene::Scene;
 use crate::suppress::{Candidate, merge, pool};
 use crate::window_classifier::WindowClassifier;
+use crate::window_network::WindowNetwork;
 
 /// Of windows that overlap by more than this, only the best gets a closer look.
 const ALIKE: f32 = 0.65;
@@ -19,6 +20,11 @@ const ALIKE: f32 = 0.65;
 const WINDOWS_PER_DOUBT: usize = 8000;
 /// How much agreeing windows add to the best one in [`pool`], in the units of a [`Calibration`].
 const SCANNER_SOFTNESS: f32 = 0.25;
+/// The network sees the boxes that score above this so far. The others, and those that it rejects, get its floor.
+const NETWORK_GATE: f32 = -0.4;
+const NETWORK_FLOOR: f32 = -3.0;
+/// The network's share in a box's score.
+const NETWORK_WEIGHT: f32 = 0.6;
 /// Patches are cut and described this many at a time.
 pub const BATCH: usize = 512;
 
@@ -27,6 +33,8 @@ pub struct ClassDetector {
     pub scanner: WindowClassifier,
     /// Judges the scanner's best windows once they have been moved.
     pub verifier: Option<WindowClassifier>,
+    /// Has a say on the windows that the two think well of.
+    pub network: Option<WindowNetwork>,
     /// Reads the features of the [last](Self::last_stage) classifier.
     pub regressor: Option<Regressor>,
     pub pyramid: Pyramid,
@@ -105,9 +113,30 @@ impl ClassDetector {
         let Calibration { weights, threshold } = self.calibration;
         for (index, candidate) in candidates.iter_mut().enumerate() {
             let second = verified.as_ref().map_or(0.0, |margins| margins[index]);
-            let score = weights[0] * candidate.score + weights[1] * second - threshold;
+            let score = weights[0] * candidate.score + weights[1] * second;
             *candidate = Candidate { rect: rects[index], score };
         }
+        self.network.iter().for_each(|network| self.consult(network, scene, candidates));
+        candidates.iter_mut().for_each(|candidate| candidate.score -= threshold);
         Ok(())
+    }
+
+    fn consult(&self, network: &WindowNetwork, scene: &Scene, candidates: &mut [Candidate]) {
+        let (mut seen, frame) = (Vec::<Rect>::new(), self.last_stage().frame);
+        let mut position = |rect: Rect| {
+            seen.iter().position(|other| other.iou(rect) > ALIKE).unwrap_or_else(|| {
+                seen.push(rect);
+                seen.len() - 1
+            })
+        };
+        // Windows on one object have moved to much the same place, and share one look.
+        let looks =
+            candidates.iter().map(|it| (it.score > NETWORK_GATE).then(|| position(it.rect))).collect_vec();
+        let patch = |rect| WindowNetwork::patch(scene, frame, Window { rect, ..Window::default() });
+        let margins = network.margins(seen.into_iter().map(patch).collect());
+        for (Candidate { score, .. }, look) in candidates.iter_mut().zip(looks) {
+            let margin = look.map_or(NETWORK_FLOOR, |look| margins[look].max(NETWORK_FLOOR));
+            *score += NETWORK_WEIGHT * (margin - *score);
+        }
     }
 }

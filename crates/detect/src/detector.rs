@@ -1,11 +1,13 @@
 //! From pictures to labelled boxes.
 
+use ocellus_artifact::Cache;
 use ocellus_classifier::Classifier;
 use ocellus_core::{Detection, Part, Picture, Registry, Result, Shape};
 use ocellus_picture::{Input, peek, with_range};
 use rayon::prelude::*;
 
 use crate::model::{DetectorModel, Sought};
+use crate::neural::NetworkDetector;
 use crate::sliding_window::SlidingWindow;
 
 /// The files and pixels that are in memory at once, unless one picture has more.
@@ -23,6 +25,7 @@ impl Detector {
     pub fn load(part: &Part, registry: &Registry) -> Result<Self> {
         match part.name.as_str() {
             SlidingWindow::PART => SlidingWindow::load(part, registry).map(Self::new),
+            NetworkDetector::PART => NetworkDetector::load(part).map(Self::new),
             _ => SlidingWindow::from_classifier(Classifier::load(part, registry)?).map(Self::new),
         }
     }
@@ -33,8 +36,12 @@ impl Detector {
     }
 
     pub fn detect_picture(&self, picture: Picture, sought: Sought) -> Result<Vec<Detection>> {
+        self.search(picture, sought, None)
+    }
+
+    fn search(&self, picture: Picture, sought: Sought, cache: Option<&dyn Cache>) -> Result<Vec<Detection>> {
         self.check(sought)?;
-        let mut found = self.find(picture, sought)?;
+        let mut found = self.find(picture, sought, cache)?;
         found.retain(|found| found.score >= sought.threshold);
         found.sort_by(|a, b| b.score.total_cmp(&a.score));
         Ok(found)
@@ -48,9 +55,20 @@ impl Detector {
         read: impl Fn(&T) -> Result<Vec<u8>>,
         sought: Sought,
     ) -> Vec<Result<(Shape, Vec<Detection>)>> {
+        self.detect_each_cached(inputs, read, sought, None)
+    }
+
+    /// The same with a cache for what a pretrained network makes of the pictures.
+    pub fn detect_each_cached<T>(
+        &self,
+        inputs: &[T],
+        read: impl Fn(&T) -> Result<Vec<u8>>,
+        sought: Sought,
+        cache: Option<&dyn Cache>,
+    ) -> Vec<Result<(Shape, Vec<Detection>)>> {
         let detect = |bytes: Result<Vec<u8>>| {
             let picture = ocellus_picture::load(&bytes?, &with_range(&[], self.range()))?;
-            Ok((picture.shape, self.detect_picture(picture, sought)?))
+            Ok((picture.shape, self.search(picture, sought, cache)?))
         };
         let (mut outcomes, mut batch, mut load) = (Vec::with_capacity(inputs.len()), Vec::new(), 0);
         for bytes in inputs.iter().map(read) {

@@ -2,12 +2,13 @@
 //!
 //! A [`Detector`] is the front of any [`DetectorModel`]. The sliding-window one has a `class_detector` per label, which
 //! slides a `window_classifier` over a `pyramid` of a `scene`, lets a second one move (`regress`) and judge the
-//! survivors, and merges what overlaps (`suppress`).
+//! survivors, and merges what overlaps (`suppress`). The `neural` one has a small head on a pretrained network.
 
 mod class_detector;
 mod detector;
 mod frame;
 mod model;
+mod neural;
 mod pyramid;
 mod regress;
 mod scan;
@@ -17,8 +18,10 @@ mod stored;
 mod suppress;
 mod train;
 mod window_classifier;
+mod window_network;
 
 pub use detector::Detector;
 pub use model::{DetectorModel, Sought};
+pub use neural::{HeadPlan, HeadSettings, train_head};
 pub use scan::Scan;
 pub use train::{Found, Photo, Plan, StageLearner, Trained, TrainingSet, TrainingSettings, train};

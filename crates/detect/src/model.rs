@@ -1,5 +1,6 @@
 //! The seam between a way of finding objects and everything that uses one.
 
+use ocellus_artifact::Cache;
 use ocellus_core::{Detection, Params, Part, Picture, Result};
 
 /// A fitted detector of any kind: plain data that finds objects.
@@ -13,7 +14,8 @@ pub trait DetectorModel: Send + Sync {
     fn check(&self, sought: Sought) -> Result<()>;
 
     /// Every object of the sizes `sought` that survives suppression, whatever its score, in any order.
-    fn find(&self, picture: Picture, sought: Sought) -> Result<Vec<Detection>>;
+    /// Work that a detector trained on more pictures would repeat may be left in the `cache`.
+    fn find(&self, picture: Picture, sought: Sought, cache: Option<&dyn Cache>) -> Result<Vec<Detection>>;
 
     fn save(&self) -> Part;
 
@@ -40,4 +42,9 @@ impl Default for Sought {
 impl Sought {
     /// Every box that survives suppression, as curves need.
     pub const ALL: Self = Self { threshold: 0.0, min_size: None, max_size: None };
+}
+
+/// From the lead over the threshold to a score in 0…1. The curve has long tails, so that rounding makes no ties.
+pub fn scaled_score(lead: f32) -> f32 {
+    0.5 + 0.5 * lead / lead.hypot(1.0)
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use ocellus_artifact::{load_children, node, settings};
+use ocellus_artifact::{Cache, load_children, node, settings};
 use ocellus_classifier::Classifier;
 use ocellus_core::{
     Detection, FileError, Params, Part, Picture, Registry, Result, SettingError, Shape, params,
@@ -10,7 +10,7 @@ use ocellus_core::{
 
 use crate::class_detector::{Calibration, ClassDetector, Verification};
 use crate::frame::Frame;
-use crate::model::{DetectorModel, Sought};
+use crate::model::{DetectorModel, Sought, scaled_score};
 use crate::pyramid::Pyramid;
 use crate::scene::Scene;
 use crate::suppress::Candidate;
@@ -26,7 +26,7 @@ pub struct SlidingWindow {
 }
 
 impl DetectorModel for SlidingWindow {
-    fn find(&self, picture: Picture, sought: Sought) -> Result<Vec<Detection>> {
+    fn find(&self, picture: Picture, sought: Sought, _: Option<&dyn Cache>) -> Result<Vec<Detection>> {
         let detail = |detector: &ClassDetector| detector.finest_size() / sizes(detector, sought).start;
         let scene = Scene::new(picture, self.color, self.classes.iter().map(detail).fold(0.0, f32::max));
         let mut found = Vec::new();
@@ -94,6 +94,7 @@ impl SlidingWindow {
             label,
             scanner,
             verifier,
+            network: None,
             regressor,
             pyramid,
             min_size,
@@ -113,7 +114,6 @@ fn sizes(detector: &ClassDetector, sought: Sought) -> Range<f32> {
     sought.min_size.unwrap_or(detector.min_size.min(largest))..largest
 }
 
-/// Scores are squashed into 0…1 by a curve with long tails, so that rounding makes no ties.
 pub fn detection(label: &str, Candidate { rect, score }: Candidate) -> Detection {
-    Detection { label: label.to_owned(), rect, score: 0.5 + 0.5 * score / score.hypot(1.0) }
+    Detection { label: label.to_owned(), rect, score: scaled_score(score) }
 }

@@ -10,6 +10,7 @@ use crate::frame::Frame;
 use crate::pyramid::Pyramid;
 use crate::regress::Regressor;
 use crate::window_classifier::WindowClassifier;
+use crate::window_network::WindowNetwork;
 
 const PART: &str = "finder";
 const MIGRATIONS: &[Migration] = &[from_version_1];
@@ -36,8 +37,8 @@ impl ClassDetector {
         let Self { pyramid, min_size, verification, calibration, .. } = *self;
         let (label, regressor) = (self.label.clone(), self.regressor.as_ref().map(lines));
         let stored = Version2 { label, regressor, pyramid, min_size, verification, calibration };
-        pack(PART, 2, &stored)
-            .with_children(self.stages().map(|stage| node("scorer", &stage.frame, [stage.classifier.save()])))
+        let stages = self.stages().map(|stage| node("scorer", &stage.frame, [stage.classifier.save()]));
+        pack(PART, 2, &stored).with_children(stages.chain(self.network.as_ref().map(WindowNetwork::save)))
     }
 
     pub fn load(part: &Part, registry: &Registry) -> Result<Self> {
@@ -53,10 +54,21 @@ impl ClassDetector {
             is_sound.then_some(WindowClassifier { classifier, frame }).ok_or_else(|| part.damaged())
         };
         let (scanner, verifier) = (stage(part.child(0)?)?, part.children.get(1).map(stage).transpose()?);
+        let network = part.children.get(2).map(WindowNetwork::load).transpose()?;
         let regressor = regressor
             .map(|lines| Regressor(lines.into_iter().map(|(weights, bias)| (weights.0, bias)).collect()));
 
-        Ok(Self { label, scanner, verifier, regressor, pyramid, min_size, verification, calibration })
+        Ok(Self {
+            label,
+            scanner,
+            verifier,
+            network,
+            regressor,
+            pyramid,
+            min_size,
+            verification,
+            calibration,
+        })
     }
 }
 

@@ -30,7 +30,7 @@ pub struct Embedding {
 
 impl Embedding {
     /// The network that the step's `settings` name, with the hash of its published weights.
-    pub fn network(&self, settings: &Params) -> Result<(Network, Digest)> {
+    pub fn open(&self, settings: &Params) -> Result<(Network, Digest)> {
         let params = EmbeddingParams::checked(settings)?;
         let source = params.source(self.fetch)?;
         let (card, hash) = (Card::read(&source)?, source.weights_hash(params.wanted_hash())?);
@@ -68,12 +68,16 @@ impl Component for Embedding {
 
 impl ExtractorKind for Embedding {
     fn build(&self, settings: &Params, shape: Shape, _: &[&Picture], _: u64) -> Result<Box<dyn Extractor>> {
-        let (params, (network, hash)) = (EmbeddingParams::checked(settings)?, self.network(settings)?);
+        let (params, (network, hash)) = (EmbeddingParams::checked(settings)?, self.open(settings)?);
         Ok(Box::new(Embedder::new(network, hash, shape, params.blocks, params.means)?))
     }
 
     fn load(&self, part: &Part) -> Result<Box<dyn Extractor>> {
         Ok(Box::new(Embedder::load(part)?))
+    }
+
+    fn network(&self, settings: &Params) -> Result<Option<Part>> {
+        Ok(Some(self.open(settings)?.0.save()))
     }
 
     fn preparation(&self, settings: &Params) -> Result<Option<Vec<Prepare>>> {

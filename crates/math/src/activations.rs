@@ -5,43 +5,72 @@ use fearless_simd::prelude::*;
 use crate::vector::{EXP2_SERIES, exp2_by, polynomial};
 use crate::vectorized;
 
+/// Beyond this, the normal distribution has nothing left that `f32` would show.
+const FAR: f32 = 6.0;
+
 /// `x·Φ(x)` for the normal distribution's Φ, to about a millionth.
 pub fn gelu(values: &mut [f32]) {
-    vectorized!(simd => gelu_with(simd, values));
+    vectorized!(simd => change(simd, values, None, #[inline(always)] |x, _| {
+        // max(x, 0) − |x|·Φ(−|x|).
+        let near = x.abs().min(FAR);
+        (-near).mul_add(tail(simd, near), (x + x.abs()) * 0.5)
+    }));
 }
 
+/// Multiplies each of the `gradients` by the slope of [`gelu`] at its input: Φ(x) + x·φ(x).
+pub fn gelu_gradient(gradients: &mut [f32], inputs: &[f32]) {
+    /// log₂ φ(t) = A·t² + B.
+    const A: f32 = -0.5 * std::f32::consts::LOG2_E;
+    const B: f32 = -1.325_748;
+
+    vectorized!(simd => change(simd, gradients, Some(inputs), #[inline(always)] |gradient, x| {
+        let near = x.abs().min(FAR);
+        let density = exp2_by(simd, (near * near).mul_add(A, B), &EXP2_SERIES);
+        let at_negative = (-near).mul_add(density, tail(simd, near));
+        gradient * x.simd_lt(0.0).select(at_negative, -at_negative + 1.0)
+    }));
+}
+
+/// Replaces each vector of `values` by a function of it and of the one at the same place in `others`.
 #[inline(always)]
-fn gelu_with<S: Simd>(simd: S, values: &mut [f32]) {
-    let mut vectors = values.chunks_exact_mut(S::f32s::LEN);
-    for values in vectors.by_ref() {
-        gelu_of(simd, S::f32s::from_slice(simd, values)).store_slice(values);
+fn change<S: Simd>(
+    simd: S,
+    values: &mut [f32],
+    others: Option<&[f32]>,
+    function: impl Fn(S::f32s, S::f32s) -> S::f32s,
+) {
+    let (lanes, whole) = (S::f32s::LEN, values.len() - values.len() % S::f32s::LEN);
+    let (vectors, rest) = values.split_at_mut(whole);
+    for (index, values) in vectors.chunks_exact_mut(lanes).enumerate() {
+        let other =
+            S::f32s::from_slice(simd, others.map_or(&*values, |others| &others[index * lanes..][..lanes]));
+        function(S::f32s::from_slice(simd, values), other).store_slice(values);
     }
-    let rest = vectors.into_remainder();
     if !rest.is_empty() {
-        let last = S::f32s::from_fn(simd, |lane| rest.get(lane).copied().unwrap_or(0.0));
-        rest.copy_from_slice(&gelu_of(simd, last).as_slice()[..rest.len()]);
+        let padded = |rest: &[f32]| S::f32s::from_fn(simd, |lane| rest.get(lane).copied().unwrap_or(0.0));
+        let last = function(padded(rest), padded(others.map_or(&*rest, |others| &others[whole..])));
+        rest.copy_from_slice(&last.as_slice()[..rest.len()]);
     }
 }
 
-/// max(x, 0) − |x|·Φ(−|x|).
+/// Φ(−t), for t from 0 to [`FAR`].
 #[inline(always)]
-fn gelu_of<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
-    /// log₂ Φ(−t) from 0 to 6, fitted for the least greatest error of the result.
+fn tail<S: Simd>(simd: S, t: S::f32s) -> S::f32s {
+    /// Its logarithm, fitted for the least greatest error of [`gelu`].
     const TAIL: [f32; 6] =
         [-4.733_122_4e-4, 7.084_564e-3, -0.051_827_36, -0.459_992_5, -1.150_787_8, -1.000_037_6];
 
-    let size = x.abs();
-    let near = size.min(6.0);
-    (-near).mul_add(exp2_by(simd, polynomial(simd, near, &TAIL), &EXP2_SERIES), (x + size) * 0.5)
+    exp2_by(simd, polynomial(simd, t, &TAIL), &EXP2_SERIES)
 }
 
-/// To a mean of 0 and a variance of 1, with `epsilon` added to the variance.
-pub fn normalize(values: &mut [f32], epsilon: f32) {
+/// To a mean of 0 and a variance of 1, with `epsilon` added to the variance. Returns the factor.
+pub fn normalize(values: &mut [f32], epsilon: f32) -> f32 {
     vectorized!(_ => {
-        let mean = mean_of(values, |value| value);
-        let factor = (mean_of(values, |value| (value - mean) * (value - mean)) + epsilon).sqrt().recip();
-        values.iter_mut().for_each(|value| *value = (*value - mean) * factor);
-    });
+            let mean = mean_of(values, |value| value);
+            let factor = (mean_of(values, |value| (value - mean) * (value - mean)) + epsilon).sqrt().recip();
+            values.iter_mut().for_each(|value| *value = (*value - mean) * factor);
+    factor
+    })
 }
 
 #[inline(always)]

@@ -139,14 +139,19 @@ impl Tile<'_, '_> {
         let sums = tile_sums::<S, T, REGISTERS>(simd, row, self.span);
         for (results, sums) in self.results.iter_mut().zip(sums) {
             for (results, sum) in results[self.columns.clone()].chunks_mut(lanes).zip(sums) {
-                let sum = T::total::<S>(sum);
-                if results.len() == lanes {
-                    (S::f32s::from_slice(simd, results) + sum).store_slice(results);
-                } else {
-                    results.iter_mut().zip(sum.to_array()).for_each(|(result, sum)| *result += sum);
-                }
+                add_vector(simd, results, T::total::<S>(sum));
             }
         }
+    }
+}
+
+/// Adds as many lanes as there are `results`.
+#[inline(always)]
+pub(crate) fn add_vector<S: Simd>(simd: S, results: &mut [f32], vector: S::f32s) {
+    if results.len() == S::f32s::LEN {
+        (S::f32s::from_slice(simd, results) + vector).store_slice(results);
+    } else {
+        results.iter_mut().zip(vector.to_array()).for_each(|(result, lane)| *result += lane);
     }
 }
 
@@ -163,6 +168,18 @@ pub(crate) fn tile_sums<'a, S: Simd, T: Term, const REGISTERS: usize>(
     for (at, terms_of_row) in rows.iter_mut().enumerate() {
         *terms_of_row = &row(at)[..terms];
     }
+    sums_of::<S, T, REGISTERS>(simd, terms, |at, term| rows[at][term], span)
+}
+
+/// The same for rows whose `element(row, term)` may lie anywhere.
+#[inline(always)]
+pub(crate) fn sums_of<S: Simd, T: Term, const REGISTERS: usize>(
+    simd: S,
+    terms: usize,
+    element: impl Fn(usize, usize) -> f32,
+    span: &[f32],
+) -> [[S::f32s; REGISTERS]; TILE_ROWS] {
+    let lanes = S::f32s::LEN;
     let zero = S::f32s::splat(simd, 0.0);
     let mut sums = [[zero; REGISTERS]; TILE_ROWS];
     for (term, line) in (0..terms).zip(span.chunks_exact(REGISTERS * lanes)) {
@@ -170,10 +187,10 @@ pub(crate) fn tile_sums<'a, S: Simd, T: Term, const REGISTERS: usize>(
         for (vector, values) in vectors.iter_mut().zip(line.chunks_exact(lanes)) {
             *vector = S::f32s::from_slice(simd, values);
         }
-        for at in 0..TILE_ROWS {
-            let value = S::f32s::splat(simd, rows[at][term]);
+        for (at, sums) in sums.iter_mut().enumerate() {
+            let value = S::f32s::splat(simd, element(at, term));
             for register in 0..REGISTERS {
-                sums[at][register] = T::add::<S>(sums[at][register], value, vectors[register]);
+                sums[register] = T::add::<S>(sums[register], value, vectors[register]);
             }
         }
     }
@@ -190,7 +207,7 @@ pub(crate) trait Term {
     }
 }
 
-struct Product;
+pub(crate) struct Product;
 
 impl Term for Product {
     #[inline(always)]

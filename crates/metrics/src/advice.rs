@@ -82,6 +82,17 @@ pub enum Advice {
         theirs: String,
     },
     UnknownLabels(Vec<String>),
+    UnlabelledObjects(usize),
+    WeakLabel {
+        label: String,
+        found: usize,
+        objects: usize,
+        taken_for: Option<String>,
+    },
+    SmallObjectsMissed {
+        small: f64,
+        others: f64,
+    },
 }
 
 impl fmt::Display for Advice {
@@ -138,6 +149,15 @@ impl fmt::Display for Advice {
                 pictures.iter().take(MOST_NAMED).map(|it| format!("{} ({})", it.path, it.cause)).join("; ")),
             Self::LabelTakenAs { ours, theirs } => write!(f,
                 "The detector's \"{ours}\" is taken to mean the boxes' \"{theirs}\"."),
+            Self::UnlabelledObjects(count) => write!(f,
+                "{count} sure {} where nothing is labelled. Look at “Probably never labelled” in the report: an object \
+                 without a box is learned as background, and counts as a false alarm.", if *count == 1 { "box lies" } else { "boxes lie" }),
+            Self::WeakLabel { label, found, objects, taken_for } => write!(f,
+                "Label more pictures of “{label}” next: {found} of its {objects} objects are found{}.",
+                taken_for.as_ref().map_or_default(|other| format!(", and many of the others are taken for “{other}”"))),
+            Self::SmallObjectsMissed { small, others } => write!(f,
+                "Only {:.0}% of the objects below 32 pixels are found, against {:.0}% of the others. Label more small ones, \
+                 or take the pictures from closer.", 100.0 * small, 100.0 * others),
             Self::UnknownLabels(labels) => write!(f,
                 "The detector does not know {}: those boxes are left out.", labels.join(", ")),
         }

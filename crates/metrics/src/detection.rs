@@ -1,88 +1,72 @@
-//! Found boxes against true ones, as the PASCAL VOC challenge scores them from 2010 on.
+//! A detector's figures and their intervals. The pooled average precision is the PASCAL VOC challenge's from 2010 on.
 
+use indexmap::IndexMap;
 use itertools::Itertools;
-use ocellus_core::{Annotation, Detection, DetectionMetrics, Rect, Shape};
+use ocellus_core::{Detection, DetectionMetrics, LabelMetrics};
+use rayon::prelude::*;
 
+use crate::box_errors::{Outcome, count_errors};
+use crate::coco::average_precisions;
 use crate::interval::{Share, by_variance};
+use crate::judged::{Judged, Verdict};
 
 const MOST_POINTS: usize = 400;
 const MOST_BUNDLES: usize = 20;
 
-/// One picture's found boxes, each with its verdict, and its objects.
-pub struct Judged {
-    pub shape: Shape,
-    /// The surest first. Those that count neither way are left out.
-    pub found: Vec<(Detection, Verdict)>,
-    pub objects: Vec<(String, Rect)>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Verdict {
-    /// With the position of the object.
-    Right(usize),
-    FalseAlarm,
-}
-
-impl Judged {
-    /// From the surest down, a box claims the unclaimed object of its label that it overlaps most, if by at
-    /// least `iou`. `labels` names the classes of `truth`.
-    pub fn new(
-        shape: Shape,
-        mut found: Vec<Detection>,
-        truth: &[Annotation],
-        labels: &[String],
-        iou: f64,
-    ) -> Self {
-        let (ignored, counted): (Vec<&Annotation>, Vec<_>) = truth.iter().partition(|object| object.ignored);
-        let objects = counted.iter().map(|it| (labels[it.class.index()].clone(), it.rect)).collect_vec();
-        let mut unclaimed = (0..objects.len()).collect_vec();
-        let mut judge = |found: Detection| {
-            let overlap = |rect: Rect| f64::from(rect.iou(found.rect));
-            let rivals = unclaimed.iter().copied().filter(|&object| objects[object].0 == found.label);
-            let best = rivals.min_by(|&a, &b| overlap(objects[b].1).total_cmp(&overlap(objects[a].1)));
-            if let Some(best) = best.filter(|&best| overlap(objects[best].1) >= iou) {
-                unclaimed.retain(|&object| object != best);
-                return Some((found, Verdict::Right(best)));
-            }
-            let excuses = |it: &&Annotation| {
-                labels[it.class.index()] == found.label
-                    && (overlap(it.rect) >= iou || found.rect.is_inside(it.rect))
-            };
-            (!ignored.iter().any(excuses)).then_some((found, Verdict::FalseAlarm))
-        };
-        found.sort_by(|a, b| b.score.total_cmp(&a.score));
-        Self { shape, found: found.into_iter().filter_map(&mut judge).collect(), objects }
-    }
-}
-
 /// The figures of pictures that were judged at `iou`, each with its group.
 pub fn detection_metrics(pictures: &[(&Judged, u32)], iou: f64) -> DetectionMetrics {
     let groups = pictures.iter().map(|(_, group)| *group).sorted().dedup().collect_vec();
-    let mut metrics = figures(&pictures.iter().map(|(it, _)| *it).collect_vec(), iou);
-    let found = pictures.iter().flat_map(|&(it, group)| {
-        let is_sure = |(found, _): &&(Detection, Verdict)| found.score >= Detection::THRESHOLD;
-        let right =
-            it.found.iter().filter(is_sure).filter(|(_, verdict)| *verdict != Verdict::FalseAlarm).count();
-        (0..it.objects.len()).map(move |object| (group, object < right))
-    });
-    if let Some(found) = Share::new(found) {
-        // The jackknife, which leaves out one bundle of groups at a time.
-        let bundles = groups.len().min(MOST_BUNDLES);
-        let without = |bundle| {
-            let rest = pictures
-                .iter()
-                .filter(|(_, group)| groups.partition_point(|it| it < group) % bundles != bundle);
-            figures(&rest.map(|(it, _)| *it).collect_vec(), iou).average_precision
+    let all = pictures.iter().map(|(it, _)| *it).collect_vec();
+    let mut metrics = DetectionMetrics { groups: Some(groups.len()), ..figures(&all, iou) };
+    count_errors(&all, &mut metrics);
+    // Whether each object of a label, or of any, is found.
+    let found = |label: Option<&str>| {
+        Share::new(pictures.iter().flat_map(|&(it, group)| {
+            let outcomes = it.outcomes();
+            let objects = it.objects.iter().positions(move |(own, _)| label.is_none_or(|label| label == own));
+            objects.map(move |object| (group, outcomes.iter().any(|(_, it)| *it == Outcome::Right(object))))
+        }))
+    };
+    let Some(recall) = found(None) else { return metrics };
+    // The jackknife, which leaves out one bundle of groups at a time.
+    let bundles = groups.len().min(MOST_BUNDLES);
+    let without = |bundle| {
+        let rest =
+            pictures.iter().filter(|(_, group)| groups.partition_point(|it| it < group) % bundles != bundle);
+        figures(&rest.map(|(it, _)| *it).collect_vec(), iou)
+    };
+    let others: Vec<_> = (0..bundles).into_par_iter().map(without).collect();
+    let interval = |whole: &DetectionMetrics,
+                    objects: usize,
+                    size: f64,
+                    figure: &dyn Fn(&DetectionMetrics) -> Option<f64>| {
+        let (value, others) =
+            (figure(whole).unwrap_or(0.0), ndarray::Array1::from_iter(others.iter().filter_map(figure)));
+        // Objects that all lie in one bundle leave nothing to compare.
+        let is_spread = bundles > 1 && others.len() == bundles;
+        let variance = is_spread
+            .then(|| (others.var(0.0) * (bundles - 1) as f64).max(value * (1.0 - value) / objects as f64));
+        by_variance(value, variance.unwrap_or(0.0), size)
+    };
+    let whole = metrics.clone();
+    let pooled = |figure: &dyn Fn(&DetectionMetrics) -> Option<f64>| {
+        interval(&whole, whole.objects, recall.effective_size(), figure)
+    };
+    metrics.intervals.extend([
+        ("map50".into(), pooled(&|it| it.map50)),
+        ("map50_95".into(), pooled(&|it| it.map50_95)),
+        ("average_precision".into(), pooled(&|it| Some(it.average_precision))),
+        ("recall".into(), recall.interval()),
+    ]);
+    for (label, own) in &mut metrics.by_label {
+        let size = found(Some(label)).map_or(1.0, |share| share.effective_size());
+        let of = |figure: fn(&LabelMetrics) -> f64| {
+            interval(&whole, own.counts.objects, size, &|it| it.by_label.get(label).map(figure))
         };
-        let others = ndarray::Array1::from_iter((0..bundles).map(without));
-        let (precision, size) = (metrics.average_precision, found.effective_size());
-        let variance = (others.var(0.0) * (bundles - 1) as f64)
-            .max(precision * (1.0 - precision) / metrics.objects as f64);
-        let variance = if bundles > 1 { variance } else { 0.0 };
-        metrics.intervals.insert("average_precision".into(), by_variance(precision, variance, size));
-        metrics.intervals.insert("recall".into(), found.interval());
+        own.intervals =
+            [("map50".into(), of(|it| it.map50)), ("map50_95".into(), of(|it| it.map50_95))].into();
     }
-    DetectionMetrics { groups: Some(groups.len()), ..metrics }
+    metrics
 }
 
 fn figures(pictures: &[&Judged], iou: f64) -> DetectionMetrics {
@@ -100,11 +84,23 @@ fn figures(pictures: &[&Judged], iou: f64) -> DetectionMetrics {
     };
     let sure = ranked.partition_point(|(found, _)| found.score >= Detection::THRESHOLD);
     let (found, false_alarms) = curve[..sure].last().copied().unwrap_or_default();
+    let matches = pictures.iter().flat_map(|it| &it.matches).sorted_by(|a, b| b.score.total_cmp(&a.score));
+    let matches = matches.into_group_map_by(|it| &it.label);
+    let in_coco = |(label, objects): (&&String, &usize)| {
+        let [map50, map50_95] = average_precisions(matches.get(label).map_or(&[], Vec::as_slice), *objects);
+        ((*label).clone(), LabelMetrics { map50, map50_95, ..LabelMetrics::default() })
+    };
+    let by_label: IndexMap<_, _> = labels.iter().sorted().map(in_coco).collect();
+    let mean =
+        |figure: fn(&LabelMetrics) -> f64| ndarray::Array1::from_iter(by_label.values().map(figure)).mean();
     let pixels: usize = pictures.iter().map(|it| it.shape.width * it.shape.height).sum();
     DetectionMetrics {
         iou,
         pictures: pictures.len(),
         objects,
+        map50: mean(|it| it.map50),
+        map50_95: mean(|it| it.map50_95),
+        by_label,
         average_precision: average_precision(&curve, objects),
         average_precision_by_label: labels.iter().sorted().map(of_label).collect(),
         recall_at_10: recall_at(10),
@@ -147,7 +143,7 @@ fn thinned(curve: &[(usize, usize)]) -> Vec<(usize, usize)> {
 
 #[cfg(test)]
 mod tests {
-    use ocellus_core::ClassId;
+    use ocellus_core::{Annotation, ClassId, Rect, Shape};
 
     use super::*;
 

@@ -1,7 +1,7 @@
-//! Which advice a classifier's numbers call for.
+//! Which advice a model's numbers call for.
 
 use itertools::Itertools;
-use ocellus_core::results::{Metrics, ModelResults};
+use ocellus_core::results::{BoxCounts, DetectionMetrics, Metrics, ModelResults};
 
 use crate::advice::Advice;
 
@@ -18,6 +18,42 @@ pub fn on_results(model: &ModelResults, out_of_fold: Option<&Metrics>) -> Vec<Ad
         more_data(&model.learning_curve).filter(|_| test.and_then(no_better_than_guessing).is_none()),
     ];
     advice.into_iter().flatten().chain(winner_on_edge(model)).collect()
+}
+
+/// What to label next.
+pub fn on_boxes(metrics: &DetectionMetrics) -> Vec<Advice> {
+    /// Fewer objects say too little.
+    const LEAST_OBJECTS: usize = 10;
+    const GOOD_RECALL: f64 = 0.85;
+    let recall =
+        |found: usize, objects: usize| (objects >= LEAST_OBJECTS).then(|| found as f64 / objects as f64);
+    let labels = metrics
+        .by_label
+        .iter()
+        .filter_map(|(label, it)| Some((label, it.counts, recall(it.counts.found, it.counts.objects)?)));
+    let weakest = labels.filter(|it| it.2 < GOOD_RECALL).min_by(|a, b| a.2.total_cmp(&b.2));
+    let weak = weakest.map(|(label, BoxCounts { found, objects, .. }, _)| {
+        let others = metrics
+            .confusion
+            .get(label)
+            .into_iter()
+            .flatten()
+            .filter(|(other, _)| !other.is_empty() && *other != label);
+        let taken_for =
+            others.max_by_key(|(_, count)| **count).filter(|(_, count)| 3 * **count >= objects - found);
+        Advice::WeakLabel {
+            label: label.clone(),
+            found,
+            objects,
+            taken_for: taken_for.map(|(other, _)| other.clone()),
+        }
+    });
+    let BoxCounts { found, objects, .. } = metrics.by_size.get("small").copied().unwrap_or_default();
+    let recalls = recall(found, objects).zip(recall(metrics.found - found, metrics.objects - objects));
+    let small = recalls.filter(|(small, others)| others - small > 0.2);
+    weak.into_iter()
+        .chain(small.map(|(small, others)| Advice::SmallObjectsMissed { small, others }))
+        .collect()
 }
 
 /// Whether a quantity that should fall steadily oscillates or is still falling.

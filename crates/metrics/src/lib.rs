@@ -1,19 +1,24 @@
 //! Figures, intervals, thresholds and advice, from what a model said beside the truth. This crate runs no model.
 
 mod advice;
+mod box_errors;
 mod classification;
+mod coco;
 mod comparison;
 #[cfg(test)]
 mod coverage;
 mod detection;
 pub mod diagnosis;
 mod interval;
+mod judged;
 mod ranking;
 mod threshold;
 
 pub use advice::Advice;
+pub use box_errors::Outcome;
 pub use classification::{Outcomes, accuracy, balanced_accuracy, confusion, f1};
 pub use comparison::PairedTest;
-pub use detection::{Judged, Verdict, detection_metrics};
+pub use detection::detection_metrics;
+pub use judged::{Judged, Verdict};
 pub use ranking::Ranking;
 pub use threshold::Goal;

@@ -107,7 +107,7 @@ fn row_by_row(layers: &[Layer], rows: CowArray<f32, Ix2>) -> Array2<f32> {
 fn in_place(layers: &[Layer], row: &mut [f32]) {
     for layer in layers {
         match layer {
-            Layer::Normalize { epsilon } => normalize(row, *epsilon),
+            Layer::Normalize { epsilon } => _ = normalize(row, *epsilon),
             Layer::Gelu => gelu(row),
             Layer::Relu => row.iter_mut().for_each(|value| *value = if *value < 0.0 { 0.0 } else { *value }),
             Layer::Affine(Affine { scale, shift }) => {

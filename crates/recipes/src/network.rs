@@ -2,6 +2,7 @@
 
 use ocellus_core::{Params, Registry, Result, Shape, params};
 use ocellus_metrics::Advice;
+use ocellus_train::NETWORK_STEP;
 
 use crate::Pretrained;
 
@@ -9,7 +10,6 @@ use crate::Pretrained;
 pub const DEFAULT_NETWORK: &str = "facebook/dinov2-small";
 const DEFAULT_COMMIT: &str = "ed25f3a31f01632728cabb09d1542f84ab7b0056";
 const DEFAULT_HASH: &str = "8b32450d810ab3239793e7e99ac1dcf8c401a051e0d9e4566a371a8558f45e5f";
-pub const STEP: &str = "embedding";
 
 pub enum Network {
     Unwanted,
@@ -33,7 +33,7 @@ impl Network {
     pub fn find(wish: &Pretrained, registry: &Registry) -> Result<Self> {
         Ok(match wish {
             Pretrained::Network(name) => Self::Present(Backbone::open(name, true, registry)?),
-            Pretrained::Auto if registry.extractor(STEP).is_ok() => {
+            Pretrained::Auto if registry.extractor(NETWORK_STEP).is_ok() => {
                 match Backbone::open(DEFAULT_NETWORK, false, registry) {
                     Ok(backbone) => Self::Present(backbone),
                     Err(error) => {
@@ -45,6 +45,11 @@ impl Network {
             Pretrained::Auto | Pretrained::Never => Self::Unwanted,
         })
     }
+
+    /// What to tell the user of a model that does without it.
+    pub fn advice(self) -> Option<Advice> {
+        if let Self::Missing(advice) = self { Some(advice) } else { None }
+    }
 }
 
 impl Backbone {
@@ -53,7 +58,8 @@ impl Backbone {
             DEFAULT_NETWORK => params! { "model": name, "revision": DEFAULT_COMMIT, "hash": DEFAULT_HASH },
             _ => params! { "model": name },
         };
-        let width = registry.extractor(STEP)?.build(&settings, Shape::rgb(224, 224), &[], 0)?.features();
+        let width =
+            registry.extractor(NETWORK_STEP)?.build(&settings, Shape::rgb(224, 224), &[], 0)?.features();
         Ok(Self { settings, width, is_required })
     }
 }

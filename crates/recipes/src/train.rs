@@ -12,6 +12,8 @@ use ocellus_picture::peek;
 use ocellus_pipeline::{Inputs, Options, Outcome, Pipeline, Store};
 use ocellus_train::{Assessment, Context, DetectionData, default_budget};
 
+use tempfile::TempDir;
+
 use crate::classifier::classifier;
 use crate::detector::detector;
 use crate::{Data, Pretrained, TrainOptions, run_name};
@@ -38,8 +40,14 @@ pub fn train(data: Data, options: &TrainOptions, registry: Registry) -> Result<T
         fs::metadata(&path).at(path.display()).map_err(|error| error.remedy("check the path"))?;
     }
     let budget = options.memory.unwrap_or_else(default_budget);
-    let cached = if options.store.is_some() { 0 } else { MOST_CACHE_BYTES.min(budget / 8) };
-    let store = match (&options.store, &options.out) {
+    // A network's maps of the pictures are too large for the memory.
+    let has_maps =
+        matches!(data, Data::Boxes(_) | Data::Boxed(..)) && options.pretrained != Pretrained::Never;
+    let scratch =
+        (has_maps && options.store.is_none()).then(tempfile::tempdir).transpose().at("a temporary folder")?;
+    let root = options.store.as_deref().or(scratch.as_ref().map(TempDir::path));
+    let cached = if root.is_some() { 0 } else { MOST_CACHE_BYTES.min(budget / 8) };
+    let store = match (root, &options.out) {
         (Some(root), Some(out)) => Store::open_for_run(root, out)?,
         (Some(root), None) => Store::open(root),
         (None, _) => Store::in_memory(cached),
@@ -54,17 +62,17 @@ pub fn train(data: Data, options: &TrainOptions, registry: Registry) -> Result<T
         Ok::<_, Error>((recipe, Inputs { source: Some(source), ..Inputs::default() }))
     };
     let of_objects = |data, label| {
-        let recipe = detector(&name, &path, &data, label, options);
-        (recipe, Inputs { detectors: [(name.clone(), data)].into(), ..Inputs::default() })
+        let recipe = detector(&name, &path, &data, label, options, &registry)?;
+        Ok::<_, Error>((recipe, Inputs { detectors: [(name.clone(), data)].into(), ..Inputs::default() }))
     };
     let (recipe, inputs) = match data {
         Data::Classes(path) => of_classes(Source::open(&path)?)?,
         Data::Labelled(source) => of_classes(source)?,
-        Data::Boxes(path) => of_objects(open(Some(path), None)?, None),
-        Data::Crops(path, label) => of_objects(open(None, Some(path))?, label),
+        Data::Boxes(path) => of_objects(open(Some(path), None)?, None)?,
+        Data::Crops(path, label) => of_objects(open(None, Some(path))?, label)?,
         Data::Boxed(source, objects) => {
             let boxes = Some(BoxSet::of(source, objects, options.group, &store)?.warned());
-            of_objects(DetectionData { boxes, ..open(None, None)? }, None)
+            of_objects(DetectionData { boxes, ..open(None, None)? }, None)?
         }
     };
     // What is run is the text, so that the text is sure to give the same model again.

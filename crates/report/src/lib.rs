@@ -3,6 +3,7 @@
 //! `sections` turns results into a `document`, which is plain data; `draw` gives each of its figures a file;
 //! `html` and `markdown` then write the same document twice. A new kind of result needs one more section.
 
+mod captions;
 mod document;
 mod draw;
 mod figures;
@@ -17,6 +18,7 @@ use comfy_table::{CellAlignment, presets};
 use itertools::Itertools;
 use ocellus_core::{Figures, Result, Results};
 
+pub use crate::captions::captioned;
 use crate::document::Table;
 use crate::figures::draw_figures;
 use crate::text::printable;

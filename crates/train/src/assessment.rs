@@ -56,13 +56,13 @@ impl<R> Assessment<R> {
 
 impl Assessment {
     /// The figure that the report leads with: a classifier's accuracy, balanced if the classes are uneven, or a
-    /// detector's average precision. `None` if there is nothing to test on.
+    /// detector's mAP50. `None` if there is nothing to test on.
     pub fn score(&self) -> Option<f64> {
         match &self.results {
             TaskResults::Classifier(it) => Some(it.test_unseen.as_ref().or(it.test.as_ref())?.headline().1),
-            TaskResults::Detector(it) => Some(
-                [&it.test_unseen, &it.test, &it.held_out].into_iter().flatten().next()?.average_precision,
-            ),
+            TaskResults::Detector(it) => {
+                [&it.test_unseen, &it.test, &it.held_out].into_iter().flatten().next()?.map50
+            }
         }
     }
 

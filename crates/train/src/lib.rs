@@ -22,7 +22,8 @@ pub use classification::{
 };
 pub use context::{Context, default_budget};
 pub use detection::{
-    DetectionData, DetectorPlan, DetectorSettings, ObjectDetection, StageSettings, evaluate_detector,
+    DetectionData, DetectorPlan, DetectorSettings, NETWORK_STEP, ObjectDetection, StageSettings,
+    evaluate_detector,
 };
 pub use features::{FeatureSets, FeatureSettings};
 pub use loader::Loader;

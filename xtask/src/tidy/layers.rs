@@ -6,7 +6,7 @@ use cargo_metadata::{DependencyKind, Metadata, Package};
 const LAYERS: [&str; 7] = [
     "core math artifact",
     "picture dataset annotations hub",
-    "features network embedding external classifier detect tree logistic svm adaboost boosting forest cascade",
+    "features network backprop embedding external classifier detect tree logistic svm adaboost boosting forest cascade",
     "runtime",
     "train search metrics conformance",
     "recipes pipeline store report",

@@ -43,6 +43,7 @@ cases! {
     PastLimit { format: &'static str, most: usize, what: &'static str } => "the {format} has more than {most} {what}";
     NotShapedAs { what: &'static str, wanted: &'static str } => "{what} is not {wanted}";
     MissingField { name: String } => "`{name}` is missing";
+    NotInCoco { file: String } => "{file} has no image of this name, or several", "give the COCO file that lists these pictures";
     AmbiguousImage { id: String } => "there is not exactly one image with the id {id}";
     NotAClassNumber { class: f32 } => "{class} is not the number of a class";
     BoxInPixels => "the box is in pixels, not in shares of the picture";

@@ -26,6 +26,7 @@ cases! {
     NothingToRun => "there is nothing to run", "add a table [models.NAME] or [detectors.NAME]";
     NoData => "the models have no data", "add a table [data] with a `source`";
     BoxesOrCrops => "a detector learns from either `boxes` or `crops`", "give one of the two";
+    NetworkOrScanner => "a detector has either a `network` or a `scanner`", "give one of the two";
     EmptyList => "the list is empty", "give at least one value";
     BadRange { most: usize } => "a range must hold from 1 to {most} values", "write its lower end first";
     RangeInGrid => "a continuous range cannot be part of a grid", "set `draws` for a random search, or use `linspace` or `logspace`";
@@ -43,6 +44,7 @@ cases! {
         "check that no feature set holds itself";
     UnclearModel => "it is not clear which model is meant", "name one with --only";
     OutWithoutVoc => "--out is for `--format voc`", "redirect standard output to keep other formats";
+    FlagWithoutFormat { flag: &'static str, formats: &'static str } => "{flag} is for --format {formats}", "change the format, or leave {flag} out";
     BadSizes { label: String, from: f32, to: f32, least: f32 } => "`{label}` cannot be sought at sizes from {from} to {to}",
         "ask for a smallest size of {least} or more, and no more than the largest";
 }

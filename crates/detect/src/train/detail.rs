@@ -54,7 +54,14 @@ mod tests {
                 class: ClassId(0),
                 ignored: false,
             }];
-            Photo { shape: Shape::rgb(2000, 1500), boxes, held_out: index % 3 == 2, is_crop: false, group: 0 }
+            Photo {
+                digest: ocellus_core::Digest::of(&[]),
+                shape: Shape::rgb(2000, 1500),
+                boxes,
+                held_out: index % 3 == 2,
+                is_crop: false,
+                group: 0,
+            }
         };
         let geometry = Geometry { scanner: Frame::new(24, 3, 1.0, 1.0), verifier: None, min_size: 24.0 };
         let first_three = |count: usize| details(&Vec::from_fn(count, photo), &[geometry])[..3].to_vec();

@@ -1,7 +1,5 @@
 //! The steps of training, label by label.
 
-use std::collections::HashMap;
-
 use itertools::Itertools;
 use ocellus_core::{ClassId, Detection, LabelTraining, Result, generator};
 use rayon::prelude::*;
@@ -11,6 +9,7 @@ use super::geometry::Geometry;
 use super::plan::afford;
 use super::sampling::ClassPhotos;
 use super::symmetry::may_mirror;
+use super::thresholds::{Found, unseen_thresholds};
 use super::trainer::Trainer;
 use super::training_set::Loaded;
 use super::{Plan, TrainingSet};
@@ -21,17 +20,13 @@ use crate::suppress::Candidate;
 
 /// With fewer objects than this, the held-out ones are too precious to leave out of the final fit.
 const PLENTY: usize = 1000;
-/// The held-out groups are dealt to so many folds, and each fold is judged by a threshold from the others.
-const THRESHOLD_FOLDS: usize = 10;
+
 /// In a crop, a box that overlaps the object this much has found it.
 const ROUGHLY_RIGHT: f32 = 0.4;
 /// The program, and the tiles and patches that are being worked on.
 const OVERHEAD: usize = 128 << 20;
 /// Backgrounds beyond this much are varied enough as they are.
 const MOST_RIPPLED_BYTES: usize = 64 << 20;
-
-/// Some photos by their positions, with all that was found in each.
-pub type Found = Vec<(usize, Vec<Detection>)>;
 
 pub struct Trained {
     pub detector: Detector,
@@ -53,9 +48,6 @@ pub fn train(set: &TrainingSet, plan: &Plan, threshold: &dyn Fn(ClassId, Found) 
     let (held, kept): (Vec<&Loaded>, Vec<_>) = photos.iter().partition(|photo| photo.held_out);
     let mirrors = may_mirror(&kept, set.labels.len());
 
-    let groups = held.iter().map(|photo| set.photos[photo.position].group).unique();
-    let folds: HashMap<_, _> = groups.zip((0..THRESHOLD_FOLDS).cycle()).collect();
-    let fold_of = |position: usize| folds.get(&set.photos[position].group).copied();
     let mut held_out: Found = held.iter().map(|photo| (photo.position, Vec::new())).collect();
     let (mut detectors, mut labels) = (Vec::new(), Vec::new());
     for (class, label, geometry, mirror) in itertools::izip!(classes, &set.labels, geometries, mirrors) {
@@ -71,10 +63,9 @@ pub fn train(set: &TrainingSet, plan: &Plan, threshold: &dyn Fn(ClassId, Found) 
         let found = judged.photos.par_iter().map(|photo| search(&trainer.detector, photo, set));
         let found: Found = found.collect::<Result<_>>()?;
         trainer.detector.calibration.threshold = threshold(class, found.clone());
-        let without = |fold| found.iter().filter(|(at, _)| fold_of(*at) != Some(fold)).cloned().collect();
-        let thresholds = Vec::from_fn(THRESHOLD_FOLDS, |fold| threshold(class, without(fold)));
+        let thresholds = unseen_thresholds(set, &found, &|found| threshold(class, found));
         for ((at, detections), (_, found)) in held_out.iter_mut().rev().zip(found.iter().rev()) {
-            let threshold = thresholds[fold_of(*at).expect("it is held out")];
+            let threshold = thresholds[at];
             let shifted = found.iter().map(|it| Candidate { rect: it.rect, score: it.score - threshold });
             detections.extend(shifted.map(|candidate| detection(label, candidate)));
         }

@@ -34,6 +34,8 @@ pub struct TrainingSettings {
     /// How many windows of a picture get a closer look beyond those that the scanner calls objects. Large
     /// pictures get more.
     pub doubts: u16,
+    /// With a verifier, a small network learns from so many batches, and has a say on the best windows. 0 is for none.
+    pub network_steps: usize,
 }
 
 impl Default for TrainingSettings {
@@ -51,6 +53,7 @@ impl Default for TrainingSettings {
             false_alarms: 0.5,
             verifier_weight: 0.65,
             doubts: 20,
+            network_steps: 0,
         }
     }
 }
@@ -58,6 +61,7 @@ impl Default for TrainingSettings {
 impl TrainingSettings {
     pub fn check(&self) -> Result<()> {
         Error::require(self.rounds <= 20, "rounds", "at most 20")?;
+        Error::require(self.network_steps <= 1_000_000, "network_steps", "at most 1,000,000")?;
         Error::require(self.million_windows > 0.0, "million_windows", "above 0")?;
         Error::require(self.context.is_none_or(|it| (0.5..=3.0).contains(&it)), "context", "from 0.5 to 3")?;
         Error::require((0.0..=180.0).contains(&self.rotate), "rotate", "from 0 to 180")?;

@@ -3,17 +3,20 @@
 use itertools::Itertools;
 use ndarray::{Array2, Axis};
 use ocellus_core::{Rect, Result};
+use ocellus_picture::retaken;
 
 use super::augment::Jitter;
 use super::geometry::Geometry;
 use super::learner::{BACKGROUND, Examples, FEATURE_SAMPLE, OBJECT};
 use super::mine::Miner;
+use super::network::fit_network;
 use super::plan::afford;
 use super::sampling::{ClassPhotos, SampledWindow, inward, placed};
 use super::{Plan, StageLearner};
 use crate::class_detector::{BATCH, Calibration, ClassDetector, Verification};
 use crate::pyramid::Pyramid;
 use crate::regress::{Regressor, move_between};
+use crate::window_network::WindowNetwork;
 
 /// More poses of one object than this teach little more.
 const MOST_POSES: usize = 60;
@@ -30,6 +33,8 @@ const SOFTNESS: f32 = 0.4;
 const SCANNER_JITTER: (f32, f32) = (0.07, 0.11);
 const REGRESSOR_JITTER: (f32, f32) = (0.14, 0.25);
 const VERIFIER_JITTER: (f32, f32) = (0.045, 0.08);
+/// The network sees the same boxes as the verifier, and has the capacity to allow for more.
+const NETWORK_JITTER: (f32, f32) = (0.07, 0.12);
 
 pub struct Trainer<'a> {
     plan: &'a Plan<'a>,
@@ -65,6 +70,7 @@ impl<'a> Trainer<'a> {
             verifier: verifier
                 .map(|(learner, frame)| learner.stage(label, frame, pool, &sample))
                 .transpose()?,
+            network: None,
             regressor: None,
             pyramid: Pyramid { step: plan.scanner.step, scales_per_octave: plan.settings.scales_per_octave },
             min_size,
@@ -127,7 +133,15 @@ impl<'a> Trainer<'a> {
             pool.hardest(verifier, &more_positives, 1.0, wanted[0])?,
         ];
         self.verifier_samples.iter_mut().zip(hardest).for_each(|(samples, hardest)| samples.extend(hardest));
-        self.fit_verifier(pool)
+        self.fit_verifier(pool)?;
+        let lists = [&self.verifier_samples[0][..], &more_negatives]
+            .into_iter()
+            .filter(|list| !list.is_empty())
+            .collect_vec();
+        let (frame, steps) = (self.detector.last_stage().frame, self.plan.settings.network_steps);
+        self.detector.network =
+            (steps > 0).then(|| fit_network(pool, frame, self.jitter(NETWORK_JITTER), &lists, steps));
+        Ok(())
     }
 
     /// Learns also from the photos of `pool` from `first` on, which were held out until now.
@@ -159,11 +173,19 @@ impl<'a> Trainer<'a> {
         let share = if self.detector.verifier.is_some() { self.plan.settings.verifier_weight } else { 0.0 };
         let mut weights = [1.0 - share, share];
         for (weight, stage) in weights.iter_mut().zip(self.detector.stages()) {
-            let margins = ndarray::Array1::from(stage.margins(&pool.augmented_patches(stage, &samples))?);
-            // Objects that are all alike would otherwise make the unit vanish.
-            *weight /= margins.std(0.0).max(0.2 * margins.mean().unwrap_or(0.0).abs()).max(1e-3);
+            *weight /= spread(stage.margins(&pool.augmented_patches(stage, &samples))?);
         }
         self.detector.calibration.weights = weights;
+        let frame = self.detector.last_stage().frame;
+        if let Some(network) = &mut self.detector.network {
+            let patch = |(index, it): (usize, &SampledWindow)| {
+                retaken(
+                    WindowNetwork::patch(&pool.photos[it.photo].scene, frame, it.pose),
+                    &mut pool.random("spread", index),
+                )
+            };
+            network.factor /= spread(network.margins(samples.iter().enumerate().map(patch).collect()));
+        }
         Ok(())
     }
 
@@ -248,6 +270,12 @@ impl<'a> Trainer<'a> {
         let rows = ndarray::concatenate(Axis(0), &parts.iter().map(|part| part.view()).collect_vec());
         Ok(Regressor::fit(rows.expect("rows have one length"), &posed.iter().map(wanted).collect_vec()))
     }
+}
+
+/// Of the margins of objects. Objects that are all alike would make their deviation vanish.
+fn spread(margins: Vec<f32>) -> f32 {
+    let margins = ndarray::Array1::from(margins);
+    margins.std(0.0).max(0.2 * margins.mean().unwrap_or(0.0).abs()).max(1e-3)
 }
 
 /// `count` negatives: the hardest of every round, and the more of them the later the round.

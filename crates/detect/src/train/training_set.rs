@@ -1,7 +1,7 @@
 //! The pictures that a detector learns from, in memory at no more detail than its windows need.
 
 use itertools::Itertools;
-use ocellus_core::{Annotation, ClassId, Generator, LearningError, Picture, Rect, Result, Shape};
+use ocellus_core::{Annotation, ClassId, Digest, Generator, LearningError, Picture, Rect, Result, Shape};
 use rayon::prelude::*;
 
 use crate::scene::Scene;
@@ -21,6 +21,8 @@ pub struct TrainingSet<'a> {
 
 /// A picture in which every object has its box; a background has none.
 pub struct Photo {
+    /// Of its file.
+    pub digest: Digest,
     pub shape: Shape,
     pub boxes: Vec<Annotation>,
     /// Whether it is set aside to choose the threshold.

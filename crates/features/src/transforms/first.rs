@@ -16,10 +16,16 @@ stored! { First { count: usize } }
 
 /// Keeps the first features. Sets that differ only in this share their extractor's work.
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[serde(default, deny_unknown_fields)]
 pub struct Settings {
     /// How many; all if there are fewer.
     count: usize,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { count: 100 }
+    }
 }
 
 impl Step for First {

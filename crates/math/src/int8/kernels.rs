@@ -228,3 +228,23 @@ mod arm {
         wide::<_, 4>(tile, |quad| vdupq_n_s32(quad), add);
     }
 }
+
+/// VNNI's instruction in plain code, so that its layout is tested on every processor.
+#[cfg(test)]
+pub const EMULATED_VNNI: Kernel = Kernel {
+    name: "emulated VNNI",
+    width: 64,
+    offset: 128,
+    is_narrow: false,
+    function: |tile| {
+        let lane = |inputs: i32, weights: i32| -> i32 {
+            let pairs = inputs.to_le_bytes().into_iter().zip(weights.to_le_bytes());
+            pairs.map(|(input, weight)| i32::from(input) * i32::from(weight.cast_signed())).sum()
+        };
+        wide::<_, 4>(
+            tile,
+            |quad| [quad; 16],
+            |sums, a, b| std::array::from_fn(|at| sums[at] + lane(a[at], b[at])),
+        );
+    },
+};

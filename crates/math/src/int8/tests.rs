@@ -17,7 +17,10 @@ fn product(rows: &Array2<f32>, matrix: &Array2<f32>) -> Array2<f32> {
     let (matrix, bias) = (Int8Matrix::new(matrix.view()), vec![0.0; matrix.nrows()]);
     let with = |kernel| Int8Panels::for_kernel(kernel, &matrix, &bias).apply(rows.view(), &|_| ());
     let best = with(Kernel::best());
-    Kernel::available().into_iter().for_each(|kernel| assert_eq!(with(kernel), best, "{}", kernel.name));
+    Kernel::available()
+        .into_iter()
+        .chain([kernels::EMULATED_VNNI])
+        .for_each(|kernel| assert_eq!(with(kernel), best, "{}", kernel.name));
     best
 }
 

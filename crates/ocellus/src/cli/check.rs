@@ -43,7 +43,9 @@ impl Check {
 fn draw(BoxSet { source, dataset, .. }: &BoxSet, folder: &Path) -> Result<()> {
     let mut drawings = Drawings::new(folder);
     for sample in dataset.train.iter().chain(&dataset.test) {
-        let boxes = sample.boxes.iter().map(|it| (it.rect, (!it.ignored).then_some(it.class.index())));
+        let boxes = sample.boxes.iter().map(|it| {
+            (it.rect, (!it.ignored).then_some(it.class.index()), dataset.classes[it.class.index()].clone())
+        });
         drawings.add(source, &sample.path, boxes);
     }
     drawings.write()

@@ -4,7 +4,10 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 use ocellus::core::{At, Rect, SettingError};
-use ocellus::data::{Detection, Detections, Source, detections_to_coco, detections_to_csv, write_voc};
+use ocellus::data::{
+    CocoIds, Detection, Detections, Source, coco_results, counts_to_csv, counts_to_json, detections_to_coco,
+    detections_to_csv, write_voc,
+};
 use ocellus::{Result, Sought};
 use serde_json::{Value, json};
 
@@ -27,10 +30,17 @@ pub struct Detect {
     /// How to give the boxes; `voc` writes a file per picture into --out
     #[arg(long, value_enum, default_value = "csv")]
     format: Style,
+    /// For `--format coco-results`, the COCO file whose ids of pictures and labels to use [default: those of `--format
+    /// coco`]
+    #[arg(long, visible_alias = "ids", value_name = "FILE")]
+    coco: Option<PathBuf>,
+    /// In place of the boxes, give each picture's count of each label, as CSV or JSON
+    #[arg(long)]
+    counts: bool,
     /// The folder for the files of `--format voc`
     #[arg(long, value_name = "DIR", required_if_eq("format", "voc"))]
     out: Option<PathBuf>,
-    /// Also write each picture, with its boxes drawn, into DIR
+    /// Also write each picture, with its boxes, labels and scores drawn, into DIR
     #[arg(long, value_name = "DIR")]
     draw: Option<PathBuf>,
 }
@@ -51,6 +61,7 @@ enum Style {
     Csv,
     Json,
     Coco,
+    CocoResults,
     Voc,
 }
 
@@ -65,6 +76,11 @@ impl Detect {
     /// Gives the boxes that it can, names the other pictures, and then fails if there were any.
     pub fn execute(self) -> Result<()> {
         (self.out.is_none() || self.format == Style::Voc).ok_or(SettingError::OutWithoutVoc)?;
+        let needs = |flag, formats| SettingError::FlagWithoutFormat { flag, formats };
+        (self.coco.is_none() || self.format == Style::CocoResults).ok_or(needs("--coco", "coco-results"))?;
+        (!self.counts || matches!(self.format, Style::Csv | Style::Json))
+            .ok_or(needs("--counts", "csv or json"))?;
+        let ids = self.coco.as_deref().map(CocoIds::read).transpose()?;
         let (detector, sought) = (ocellus::load_detector(&self.model)?, self.sizes.sought(self.threshold));
         detector.check(sought)?;
         let pictures = Pictures::open(&self.paths);
@@ -72,23 +88,28 @@ impl Detect {
         let outcomes = detector.detect_each(&inputs, |(source, path)| source.read(path), sought);
         let (mut results, mut origins) = (Vec::new(), Vec::new());
         for ((source, path), outcome) in inputs.into_iter().zip(outcomes) {
-            if let Some((shape, found)) = pictures.report(outcome.at(source.locate(path))) {
+            let has_id = ids.iter().try_for_each(|ids| ids.image(&source.locate(path)).map(drop));
+            if let Some((shape, found)) = pictures.report(has_id.and(outcome).at(source.locate(path))) {
                 results.push(Detections { path: source.locate(path), shape, found });
                 origins.push((source, path));
             }
         }
-        self.deliver(&results)?;
+
+        self.deliver(&results, &detector.labels(), ids)?;
         if let Some(folder) = &self.draw {
             draw(folder, &detector.labels(), &origins, &results)?;
         }
         pictures.verdict()
     }
 
-    fn deliver(&self, results: &[Detections]) -> Result<()> {
+    fn deliver(&self, results: &[Detections], labels: &[&str], ids: Option<CocoIds>) -> Result<()> {
         match self.format {
+            Style::Csv if self.counts => print::text(counts_to_csv(results, labels)),
+            Style::Json if self.counts => print::json(&counts_to_json(results, labels)),
             Style::Csv => print::text(detections_to_csv(results)),
             Style::Json => print::json(&results.iter().flat_map(as_json).collect::<Value>()),
-            Style::Coco => print::text(detections_to_coco(results)),
+            Style::Coco => print::text(detections_to_coco(results, labels)),
+            Style::CocoResults => print::json(&coco_results(results, labels, ids.as_ref())?),
             Style::Voc => self.out.iter().try_for_each(|folder| write_voc(results, folder)),
         }
     }
@@ -98,7 +119,13 @@ fn draw(folder: &Path, labels: &[&str], origins: &[(&Source, &str)], results: &[
     let mut drawings = Drawings::new(folder);
     for ((source, path), result) in origins.iter().zip(results) {
         let class = |label: &String| labels.iter().position(|known| known == label);
-        drawings.add(source, path, result.found.iter().map(|found| (found.rect, class(&found.label))));
+        drawings.add(
+            source,
+            path,
+            result.found.iter().map(|found| {
+                (found.rect, class(&found.label), format!("{} {:.2}", found.label, found.score))
+            }),
+        );
     }
     drawings.write()
 }

@@ -5,14 +5,18 @@ use std::path::{Path, PathBuf};
 
 use ocellus::Result;
 use ocellus::artifact::write_atomically;
-use ocellus::core::{At, Rect, outline};
+use ocellus::core::{At, Rect};
 use ocellus::data::names::DRAWING;
 use ocellus::data::{Source, decode_to_show, encode_png};
+use ocellus_report::captioned;
 use rayon::prelude::*;
 
 /// By class, in turn. They stand out on most photos and from each other.
-const COLOURS: [[u8; 3]; 6] =
-    [[235, 30, 30], [30, 200, 90], [40, 120, 255], [255, 200, 0], [220, 60, 220], [0, 210, 220]];
+#[rustfmt::skip]
+const COLOURS: [[u8; 3]; 12] = [
+    [235, 30, 30], [30, 200, 90], [40, 120, 255], [255, 200, 0], [220, 60, 220], [0, 210, 220],
+    [255, 130, 0], [120, 60, 220], [170, 230, 40], [255, 160, 190], [0, 120, 120], [140, 80, 30],
+];
 const IGNORED: [u8; 3] = [160; 3];
 
 /// Pictures on their way into a folder, where each gets a name of its own.
@@ -25,7 +29,7 @@ pub struct Drawings<'a> {
 struct Drawing<'a> {
     source: &'a Source,
     path: &'a str,
-    boxes: Vec<(Rect, [u8; 3])>,
+    boxes: Vec<(Rect, [u8; 3], String)>,
     target: PathBuf,
 }
 
@@ -34,19 +38,18 @@ impl<'a> Drawings<'a> {
         Self { folder, names: HashSet::new(), drawings: Vec::new() }
     }
 
-    /// Each box comes with the position of its class; one without is drawn grey.
+    /// Each box comes with the position of its class, without which it is drawn grey, and its caption.
     pub fn add(
         &mut self,
         source: &'a Source,
         path: &'a str,
-        boxes: impl Iterator<Item = (Rect, Option<usize>)>,
+        boxes: impl Iterator<Item = (Rect, Option<usize>, String)>,
     ) {
         let stem = Path::new(path).file_stem().unwrap_or_default().to_string_lossy();
         let mut names = std::iter::once(format!("{stem}{DRAWING}"))
             .chain((2..).map(|number| format!("{stem}-{number}{DRAWING}")));
         let name = names.find(|name| self.names.insert(name.to_lowercase())).expect("numbers do not run out");
-        let boxes =
-            boxes.map(|(rect, class)| (rect, class.map_or(IGNORED, |class| COLOURS[class % COLOURS.len()])));
+        let boxes = boxes.map(|(rect, class, caption)| (rect, class.map_or(IGNORED, colour), caption));
         self.drawings.push(Drawing { source, path, boxes: boxes.collect(), target: self.folder.join(name) });
     }
 
@@ -54,7 +57,13 @@ impl<'a> Drawings<'a> {
         self.drawings.par_iter().try_for_each(|Drawing { source, path, boxes, target }| {
             let picture =
                 source.read(path).and_then(|bytes| decode_to_show(&bytes)).at(source.locate(path))?;
-            write_atomically(target, &encode_png(&outline(&picture, boxes)))
+            write_atomically(target, &encode_png(&captioned(&picture, boxes)))
         })
     }
+}
+
+/// Each round through the colours is darker than the one before, for four rounds.
+fn colour(class: usize) -> [u8; 3] {
+    let shade = 1.0 - 0.2 * (class / COLOURS.len() % 4) as f32;
+    COLOURS[class % COLOURS.len()].map(|value| (f32::from(value) * shade) as u8)
 }

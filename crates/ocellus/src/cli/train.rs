@@ -52,14 +52,14 @@ pub struct Train {
 #[derive(Args)]
 #[command(next_help_heading = "Detectors")]
 #[command(group = clap::ArgGroup::new("objects").args(["boxes", "crops"]))]
-#[group(conflicts_with_all = ["data", "pretrained", "positive", "threshold"])]
+#[group(conflicts_with_all = ["data", "positive", "threshold"])]
 struct Objects {
     /// Train a detector on pictures with boxes: a CSV, VOC, COCO, YOLO, imglab or OpenCV file, or a folder or
     /// zip with some
     #[arg(long, value_name = "PATH")]
     boxes: Option<PathBuf>,
     /// Train a detector on pictures that each show one object from edge to edge
-    #[arg(long, value_name = "DIR", requires = "backgrounds")]
+    #[arg(long, value_name = "DIR", requires = "backgrounds", conflicts_with = "pretrained")]
     crops: Option<PathBuf>,
     /// Pictures without the object
     #[arg(long, value_name = "DIR", requires = "objects")]

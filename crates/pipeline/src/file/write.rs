@@ -63,7 +63,7 @@ impl Writer<'_> {
             let has_header = matches!(
                 keys[..],
                 [_] | ["features" | "models" | "detectors" | "scans", _]
-                    | [.., "scanner" | "verifier" | "params"]
+                    | [.., "scanner" | "verifier" | "head" | "params"]
             );
             if has_header && value.is_object() {
                 table.insert(key, Item::Table(self.table(value, &keys)));

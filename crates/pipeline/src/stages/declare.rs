@@ -93,11 +93,13 @@ fn classifiers(graph: &mut Graph, pipeline: &Pipeline, dataset: &Dataset) {
 }
 
 fn detector(graph: &mut Graph, name: &str, plan: &DetectorPlan, data: &DetectionData) {
-    let (DetectorSettings { label, iou, scanner, verifier, training, .. }, fit) =
+    let (DetectorSettings { label, iou, network, head, scanner, verifier, training, note, .. }, fit) =
         (&plan.settings, StageId::Detector(name.into()));
     let settings = json!({
-        "label": label, "iou": iou, "scanner": scanner, "verifier": verifier, "training": training,
+        "label": label, "iou": iou, "network": network, "head": head,
+        "scanner": scanner, "verifier": verifier, "training": training,
         "features, families or seed": plan.learner.to_string(), TRAINING_PICTURES: data.digest().to_string(),
+        "note": note,
     });
     graph.add::<Fitted>(fit.clone(), [], settings);
     if let Some(set) = data.test_set() {

@@ -75,7 +75,12 @@ fn headlines(run: &Results) -> Value {
     };
     let models: serde_json::Map<_, _> =
         run.models.iter().map(|(name, found)| (name.clone(), model(found))).collect();
-    let figures = |it: &DetectionMetrics| json!({ "average_precision": it.average_precision, "found": it.found, "false_alarms": it.false_alarms });
+    let figures = |it: &DetectionMetrics| {
+        json!({
+            "map50": it.map50, "map50_95": it.map50_95, "average_precision": it.average_precision,
+            "found": it.found, "false_alarms": it.false_alarms,
+        })
+    };
     let detectors = run.detectors.iter().map(|(name, it)| {
         let [held_out, test] = [&it.held_out, &it.test].map(|metrics| metrics.as_ref().map(figures));
         (name, json!({ "held_out": held_out, "test": test }))

@@ -45,14 +45,15 @@ pub fn classifier(name: &str, source: &Source, options: &TrainOptions, context: 
         return Ok(classical);
     }
     match Network::find(&options.pretrained, context.registry)? {
-        Network::Unwanted => {}
-        Network::Missing(advice) => classical.file.models[CLASSICAL_MODEL].note = Some(advice.to_string()),
         Network::Present(backbone) => {
             let pretrained = with(Some(&backbone))?;
             match Trial::of(&pretrained.file, source, context)?.filter(Trial::prefers_classical) {
                 Some(trial) => classical.comment(&["models", CLASSICAL_MODEL], &trial.to_string()),
                 None => return Ok(pretrained),
             }
+        }
+        without => {
+            classical.file.models[CLASSICAL_MODEL].note = without.advice().map(|advice| advice.to_string())
         }
     }
     Ok(classical)

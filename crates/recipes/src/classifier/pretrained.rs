@@ -2,7 +2,7 @@
 
 use ocellus_core::params;
 use ocellus_picture::Augmentation;
-use ocellus_train::{ModelSettings, OneOrMany};
+use ocellus_train::{ModelSettings, NETWORK_STEP, OneOrMany};
 use serde_json::{Value, json};
 
 use super::budget::Budget;
@@ -10,7 +10,7 @@ use super::features::all_parts;
 use super::framing::Framing;
 use super::model::{SUPPORT_BITS, moved};
 use super::validation::Validation;
-use crate::network::{Backbone, STEP};
+use crate::network::Backbone;
 use crate::options::Effort;
 use crate::recipe::Recipe;
 
@@ -70,7 +70,7 @@ fn network_sets(
     framing: &Framing,
     is_large: bool,
 ) -> Vec<&'static str> {
-    let embedding = json!({ STEP: network.settings.clone().with("means", 3) });
+    let embedding = json!({ NETWORK_STEP: network.settings.clone().with("means", 3) });
     let ([standardize, balance], prepare) =
         (["standardize", "balance"].map(Value::from), Some(framing.for_network()));
     let subject =

@@ -35,12 +35,26 @@ impl Montage {
         Self { cells, photographic: false, cell_size }
     }
 
-    /// A person's pictures. Photos are shown larger than patches, and stored as JPEG.
+    /// A person's pictures. Photos are shown larger than patches, and stored as JPEG. Whole scenes come three to a row.
     pub fn of_samples(cells: Vec<Cell>) -> Self {
         let is_photo = |shape: Shape| shape.width.max(shape.height) >= LEAST_PHOTO_SIDE;
         let photographic = cells.iter().any(|cell| is_photo(cell.picture.shape));
+        let are_scenes =
+            cells.iter().any(|cell| cell.picture.shape.width.max(cell.picture.shape.height) > 256);
         let roomy = photographic || cells.iter().any(|cell| !cell.caption.is_empty());
-        Self { photographic, ..Self::exact(cells, if roomy { 96 } else { 60 }) }
+        Self {
+            photographic,
+            ..Self::exact(
+                cells,
+                if are_scenes {
+                    SHEET_WIDTH / 3 - GAP
+                } else if roomy {
+                    96
+                } else {
+                    60
+                },
+            )
+        }
     }
 
     pub fn has_captions(&self) -> bool {

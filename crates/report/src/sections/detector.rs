@@ -4,7 +4,7 @@ use itertools::Itertools;
 use ocellus_core::results::{DetectionMetrics, DetectorResults, Gallery, Results};
 
 use super::test::between;
-use super::{data, gallery};
+use super::{box_errors, data, gallery};
 use crate::document::{Block, Figure, Headline, Section, Table};
 use crate::draw::{Axis, Chart, Ink, Mark, Series};
 use crate::text::{count, counted, decimal, number, percent};
@@ -20,9 +20,10 @@ pub fn section(name: &str, detector: &DetectorResults, galleries: &[Gallery]) ->
             .with([headlines(metrics), advice, Block::Text(description(kind, metrics))])
             .with((kind == "held-out").then(|| Block::Text(HELD_OUT.into())))
             .with([
+                Block::Table(by_label(metrics)),
                 Block::figures([precision_curve(metrics), false_alarm_curve(metrics)]),
-                by_label(metrics),
-            ]),
+            ])
+            .with_part("Errors", box_errors::blocks(metrics)),
         None => section.with([advice]),
     };
     let galleries = galleries.iter().map(|shown| Block::figures([gallery::figure(shown)]));
@@ -38,14 +39,26 @@ pub fn table(results: &Results) -> Table {
     Table::of(rows)
         .text("Detector", |(name, ..)| (*name).clone())
         .text("Pictures", |(_, kind, it)| format!("{} {kind}", count(it.pictures)))
-        .number("IoU", |(.., it)| number(it.iou))
-        .number("Average precision", |(.., it)| decimal(it.average_precision))
-        .number("95% interval", |(.., it)| {
-            it.intervals.get("average_precision").map(|ends| between(ends, decimal))
+        .number("mAP50", |(.., it)| it.map50.map(|value| with_interval(value, it.intervals.get("map50"))))
+        .number("mAP50-95", |(.., it)| {
+            it.map50_95.map(|value| with_interval(value, it.intervals.get("map50_95")))
+        })
+        .number("Pooled AP", |(.., it)| {
+            format!("{} at IoU {}", decimal(it.average_precision), number(it.iou))
         })
         .number("Found", |(.., it)| found(it))
         .number("False alarms", |(.., it)| count(it.false_alarms))
         .table()
+}
+
+/// For each detector of several labels, their figures on its most telling pictures.
+pub fn label_tables(results: &Results) -> impl Iterator<Item = Table> {
+    results.detectors.values().filter_map(|it| measured(it).next()).map(|(_, metrics)| by_label(metrics))
+}
+
+fn with_interval(value: f64, interval: Option<&[f64; 2]>) -> String {
+    decimal(value)
+        + &interval.map_or_default(|ends| format!(" ({})", between(ends, |end| format!("{end:.2}"))))
 }
 
 /// The figures that there are, the most telling first.
@@ -73,22 +86,21 @@ fn recall(found: usize, metrics: &DetectionMetrics) -> f64 {
 fn headlines(metrics: &DetectionMetrics) -> Block {
     let headline = |label: &str, value, note| Headline { label: label.into(), value, note };
     let rate = format!("{:.2} per megapixel", metrics.false_alarms_per_megapixel);
-    Block::Headlines(vec![
-        headline(
-            "Average precision",
-            decimal(metrics.average_precision),
-            format!(
-                "at IoU {}{}",
-                number(metrics.iou),
-                metrics
-                    .intervals
-                    .get("average_precision")
-                    .map_or_default(|ends| format!("; 95%: {}", between(ends, decimal)))
-            ),
-        ),
+    let precision = |label, key: &str, value, iou: &str| {
+        let interval =
+            metrics.intervals.get(key).map_or_default(|ends| format!("; 95%: {}", between(ends, decimal)));
+        headline(label, decimal(value), format!("at IoU {iou}{interval}"))
+    };
+    let precisions = [
+        metrics.map50.map(|value| precision("mAP50", "map50", value, "0.5")),
+        metrics.map50_95.map(|value| precision("mAP50-95", "map50_95", value, "0.5 to 0.95")),
+        Some(precision("Pooled AP", "average_precision", metrics.average_precision, &number(metrics.iou))),
+    ];
+    let counts = [
         headline("Found", percent(recall(metrics.found, metrics)), found(metrics)),
         headline("False alarms", count(metrics.false_alarms), rate),
-    ])
+    ];
+    Block::Headlines(precisions.into_iter().flatten().chain(counts).collect())
 }
 
 fn description(kind: &str, metrics: &DetectionMetrics) -> String {
@@ -133,20 +145,24 @@ fn share(title: &str) -> Axis {
     Axis::exact(title, -0.02..1.02)
 }
 
-fn by_label(metrics: &DetectionMetrics) -> Block {
-    let labels = &metrics.average_precision_by_label;
-    Table::of(labels.iter().filter(|_| labels.len() > 1))
+fn by_label(metrics: &DetectionMetrics) -> Table {
+    Table::of(metrics.by_label.iter().filter(|_| metrics.by_label.len() > 1))
         .text("Label", |(label, _)| (*label).clone())
-        .number("Average precision", |(_, precision)| decimal(**precision))
-        .block()
+        .number("mAP50", |(_, it)| with_interval(it.map50, it.intervals.get("map50")))
+        .number("mAP50-95", |(_, it)| with_interval(it.map50_95, it.intervals.get("map50_95")))
+        .number("Found", |(_, it)| format!("{} of {}", count(it.counts.found), count(it.counts.objects)))
+        .table()
 }
 
 fn training(detector: &DetectorResults) -> Block {
+    let slides = detector.labels.values().all(|it| it.window[0] > 0);
     Table::of(&detector.labels)
         .text("Label", |(label, _)| (*label).clone())
         .number("Objects", |(_, it)| count(it.objects))
-        .number("Window", |(_, it)| it.window.iter().join(" x "))
-        .number("Smallest size sought", |(_, it)| number(it.min_size))
-        .number("Hard negatives by round", |(_, it)| it.mined.iter().copied().map(count).join("; "))
+        .number("Window", |(_, it)| slides.then(|| it.window.iter().join(" x ")))
+        .number("Smallest size sought", |(_, it)| slides.then(|| number(it.min_size)))
+        .number("Hard negatives by round", |(_, it)| {
+            slides.then(|| it.mined.iter().copied().map(count).join("; "))
+        })
         .block()
 }

@@ -1,5 +1,6 @@
 //! What a report says, a module per topic.
 
+mod box_errors;
 mod confusion;
 mod data;
 mod detector;
@@ -52,5 +53,8 @@ pub fn advice(results: &Results) -> Vec<String> {
 /// The tables that are short enough for a terminal.
 pub fn headline_tables(results: &Results) -> Vec<Table> {
     let comparison = overview::comparison(results, overview::Detail::Brief);
-    vec![comparison, scan::table(results), detector::table(results)]
+    [comparison, scan::table(results), detector::table(results)]
+        .into_iter()
+        .chain(detector::label_tables(results))
+        .collect()
 }

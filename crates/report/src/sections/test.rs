@@ -2,7 +2,8 @@
 
 use ocellus_core::results::{Metrics, ModelResults, Results};
 
-use super::{confusion, search};
+use super::confusion::Confusion;
+use super::search;
 use crate::document::{Block, Figure, Headline, Table};
 use crate::draw::{Axis, Chart, Ink, Mark, Series};
 use crate::text::{capitalised, count, counted, decimal, percent, score, words};
@@ -66,9 +67,9 @@ pub fn headlines(model: &ModelResults, results: &Results) -> Block {
 
 pub fn blocks(model: &ModelResults) -> Vec<Block> {
     let Some(test) = leading(model) else { return Vec::new() };
-    let figures = [Some(confusion::figure(test)), roc_curve(test)];
+    let figures = [Some(Confusion::of(test).figure()), roc_curve(test)];
     let mut blocks = vec![Block::Text(basis(model, test)), Block::figures(figures.into_iter().flatten())];
-    blocks.extend([measures(model, test), per_class(test), confusion::commonest(test)]);
+    blocks.extend([measures(model, test), per_class(test), Confusion::of(test).commonest()]);
     blocks
 }
 

@@ -4,14 +4,14 @@ use std::collections::HashSet;
 
 use itertools::Itertools;
 use ocellus_annotations::BoxSet;
-use ocellus_artifact::ModelFile;
+use ocellus_artifact::{Cache, ModelFile};
 use ocellus_core::results::{DetectionMetrics, DetectorResults, ModelFigures};
-use ocellus_core::{DataError, Detection, Error, Result, Sample};
+use ocellus_core::{DataError, Detection, Error, Registry, Result, Sample};
 use ocellus_detect::{Detector, Sought};
-use ocellus_metrics::{Advice, Judged, detection_metrics};
+use ocellus_metrics::{Advice, Judged, detection_metrics, diagnosis};
 
 use super::data::{Example, unreadable};
-use super::galleries::galleries;
+use super::galleries::{galleries, unlabelled};
 use crate::{Assessment, Context, Predictions, TaskResults};
 
 /// With fewer objects, a figure is worth a warning.
@@ -25,7 +25,7 @@ pub fn evaluate_detector(
     iou: f64,
     context: Context,
 ) -> Result<Assessment> {
-    let mut assessment = on_test_set(file, set, &[], sought, iou, context)?;
+    let mut assessment = on_test_set(file, set, &[], sought, iou, context.registry, None)?;
     assessment.results.groups = set.dataset.groups.clone();
     Ok(assessment.of_task(TaskResults::Detector))
 }
@@ -37,14 +37,15 @@ pub fn on_test_set(
     related: &[bool],
     sought: Sought,
     iou: f64,
-    context: Context,
+    registry: &Registry,
+    cache: Option<&dyn Cache>,
 ) -> Result<Assessment<DetectorResults>> {
     let (detector, source, samples) =
-        (Detector::load(&file.root, context.registry)?, &set.source, set.test_samples());
+        (Detector::load(&file.root, registry)?, &set.source, set.test_samples());
     detector.check(sought)?;
     let known = detector.labels();
     let (labels, renaming) = labels_for(&set.dataset.classes, &known)?;
-    let outcomes = detector.detect_each(samples, |sample| source.read(&sample.path), sought);
+    let outcomes = detector.detect_each_cached(samples, |sample| source.read(&sample.path), sought, cache);
     let example = |(mut sample, outcome): (Sample, Result<_>)| {
         let (shape, found) = outcome.map_err(|error: Error| error.at(source.locate(&sample.path)))?;
         sample.boxes.retain(|object| known.contains(&labels[object.class.index()].as_str()));
@@ -135,10 +136,13 @@ impl Predictions for BoxPredictions<'_> {
         let few = objects.map(|objects| Advice::FewObjects { objects, is_test: self.is_test });
         let repeats =
             (1..seen.len()).contains(&repeats).then_some(Advice::SomeRepeats { repeats, all: seen.len() });
+        let unlabelled =
+            Some(unlabelled(&self.pictures).len()).filter(|&count| count > 0).map(Advice::UnlabelledObjects);
+        let next = test_unseen.as_ref().or(test.as_ref()).map_or_default(diagnosis::on_boxes);
         Ok(Assessment {
             results: DetectorResults { test, test_unseen, ..DetectorResults::default() },
             figures: ModelFigures { galleries: galleries(&self.pictures)?, ..ModelFigures::default() },
-            advice: repeats.into_iter().chain(few).collect(),
+            advice: repeats.into_iter().chain(few).chain(unlabelled).chain(next).collect(),
         })
     }
 }

@@ -5,18 +5,22 @@ use std::collections::HashSet;
 use itertools::Itertools;
 use ocellus_artifact::ModelFile;
 use ocellus_classifier::Leaf;
-use ocellus_core::{ClassId, DetectorResults, Picture, Result, Sample, params};
+use ocellus_core::{
+    ClassId, DetectorResults, Digest, NetworkError, Params, Picture, RELEASE, Result, Sample, params,
+};
 use ocellus_dataset::hold_out;
-use ocellus_detect::{Found, Photo, Plan, Sought, StageLearner, TrainingSet, train};
+use ocellus_detect::{
+    Found, HeadPlan, Photo, Plan, Sought, StageLearner, Trained, TrainingSet, train, train_head,
+};
 use ocellus_metrics::{Advice, Ranking, Verdict};
 use ocellus_picture::{prepare, with_range};
 use serde_json::json;
 
 use super::assessment::{BoxPredictions, on_test_set};
 use super::data::Example;
-use super::{DetectionData, DetectorPlan, StageSettings};
+use super::{DetectionData, DetectorPlan, NETWORK_STEP, StageSettings};
 use crate::features::{Extraction, FeatureSet};
-use crate::{Assessment, Context, Fitted, Predictions, Task, TaskResults};
+use crate::{Assessment, Context, Fitted, Predictions, Task, TaskResults, progress};
 
 /// For the threshold, a box that overlaps its object this much is right.
 const ROUGHLY_RIGHT: f64 = 0.4;
@@ -32,9 +36,10 @@ pub struct ObjectDetection<'a> {
 
 impl Task for ObjectDetection<'_> {
     fn fit(&self) -> Result<Fitted> {
-        let (settings, Context { seed, budget, .. }) = (&self.plan.settings, self.context);
+        let settings = &self.plan.settings;
         let (labels, examples) = self.data.examples(settings.label.as_deref().unwrap_or("object"))?;
         let photo = |(it, held_out): (&Example, bool)| Photo {
+            digest: it.sample.digest,
             shape: it.shape,
             boxes: it.sample.boxes.clone(),
             is_crop: it.is_crop,
@@ -43,11 +48,10 @@ impl Task for ObjectDetection<'_> {
         };
         let photos = examples.iter().zip(self.held_out(&examples, labels.len())).map(photo).collect();
         let set = TrainingSet { labels: labels.clone(), photos, decode: &|at| examples[at].picture() };
-        let learner = |((_, stage), set)| self.learner(stage, set);
-        let mut stages: Vec<_> = settings.stages().zip(&self.plan.sets).map(learner).try_collect()?;
-        let (scanner, verifier) = (stages.remove(0), stages.pop());
-        let plan = Plan { settings: &settings.training, scanner, verifier, seed, memory: budget };
-        let trained = train(&set, &plan, &|class, found| self.threshold(&examples, &labels, class, found))?;
+        let (trained, about) = match &settings.network {
+            Some(network) => self.fit_head(network, &set, &examples)?,
+            None => self.fit_sliding_window(&set, &examples)?,
+        };
 
         let unseen = vec![false; trained.held_out.len()];
         let shown =
@@ -57,7 +61,7 @@ impl Task for ObjectDetection<'_> {
         let Assessment { results, figures, advice } =
             BoxPredictions::new(found, &labels, settings.iou, false).assess(&unseen)?;
         let held_out = results.test.filter(|metrics| is_testable && metrics.objects > 0);
-        let is_wanted = settings.training.held_out > 0.0;
+        let is_wanted = settings.held_out() > 0.0;
         let advice =
             if is_testable { advice } else { Vec::from_iter(is_wanted.then_some(Advice::TooFewGroups)) };
         let test = held_out.clone().filter(|_| self.data.boxes.is_some());
@@ -65,14 +69,22 @@ impl Task for ObjectDetection<'_> {
         let results =
             DetectorResults { labels, held_out, test, groups: self.data.groups(), ..Default::default() };
         let validation = Assessment { results, figures, advice: [self.data.unreadable(), advice].concat() };
-        let about = params! { "scanner": json!(settings.scanner), "verifier": json!(settings.verifier) };
+
         let samples = examples.iter().map(|it| &it.sample).collect_vec();
         let file = ModelFile::new(trained.detector.save(), about, &samples);
         Ok(Fitted { file, validation: Some(validation.of_task(TaskResults::Detector)) })
     }
 
+    fn assess(&self, fitted: Fitted) -> Result<Assessment> {
+        let mut assessment = self.test(fitted)?;
+        assessment.advice.splice(..0, self.plan.settings.note.clone().map(Advice::Note));
+        Ok(assessment)
+    }
+}
+
+impl<'a> ObjectDetection<'a> {
     /// Without test pictures, the held-out ones speak.
-    fn assess(&self, Fitted { file, validation }: Fitted) -> Result<Assessment> {
+    fn test(&self, Fitted { file, validation }: Fitted) -> Result<Assessment> {
         let validation = validation.expect("`fit` measures the held-out pictures");
         let (Some(set), TaskResults::Detector(trained)) = (self.data.test_set(), &validation.results) else {
             return Ok(validation);
@@ -83,7 +95,8 @@ impl Task for ObjectDetection<'_> {
             &self.data.related_test_pictures(),
             Sought::ALL,
             self.plan.settings.iou,
-            self.context,
+            self.context.registry,
+            Some(self.context.cache),
         )?;
         (test.results.labels, test.results.held_out) = (trained.labels.clone(), trained.held_out.clone());
         test.results.groups = self.data.groups();
@@ -92,15 +105,54 @@ impl Task for ObjectDetection<'_> {
         test.advice.splice(..0, unreadable);
         Ok(test.of_task(TaskResults::Detector))
     }
-}
 
-impl<'a> ObjectDetection<'a> {
+    /// The detector, and its settings for people to read.
+    fn fit_head(
+        &self,
+        network: &Params,
+        set: &TrainingSet,
+        examples: &[Example],
+    ) -> Result<(Trained, Params)> {
+        let (Context { registry, cache, seed, budget }, settings) =
+            (self.context, &self.plan.settings.head.clone().unwrap_or_default());
+        let progress = |doing, steps| -> Box<dyn Fn() + Sync> {
+            let bar = progress::bar(doing, steps);
+            Box::new(move || bar.inc(1))
+        };
+        let plan = HeadPlan {
+            settings,
+            network: registry
+                .extractor(NETWORK_STEP)?
+                .network(network)?
+                .ok_or(NetworkError::NotATransformer)?,
+            range: self.data.range(),
+            seed,
+            memory: budget,
+            cache,
+            key: Digest::of_value(&(RELEASE, self.plan.learner, network, settings, self.data.digest())),
+            progress,
+        };
+        let trained = train_head(set, &plan, &|found| self.threshold(examples, &set.labels, None, found))?;
+        Ok((trained, params! { "network": json!(network), "head": json!(settings) }))
+    }
+
+    fn fit_sliding_window(&self, set: &TrainingSet, examples: &[Example]) -> Result<(Trained, Params)> {
+        let (settings, Context { seed, budget, .. }) = (&self.plan.settings, self.context);
+        let learner = |((_, stage), set)| self.learner(stage, set);
+        let mut stages: Vec<_> = settings.stages().zip(&self.plan.sets).map(learner).try_collect()?;
+        let (scanner, verifier) = (stages.remove(0), stages.pop());
+        let plan = Plan { settings: &settings.training, scanner, verifier, seed, memory: budget };
+        let trained =
+            train(set, &plan, &|class, found| self.threshold(examples, &set.labels, Some(class), found))?;
+        Ok((trained, params! { "scanner": json!(settings.scanner), "verifier": json!(settings.verifier) }))
+    }
+
     /// For each example, whether it is set aside. Each label, and the backgrounds, give their share in whole groups, and
     /// every label keeps an object to learn from.
     fn held_out(&self, examples: &[Example], labels: usize) -> Vec<bool> {
         let stratum = |it: &Sample| it.boxes.first().map_or(ClassId::new(labels), |first| first.class);
         let stratified = |it: &Example| Sample { class: stratum(&it.sample), ..it.sample.clone() };
-        let mut share = self.plan.settings.training.held_out;
+        let mut share = self.plan.settings.held_out();
         let shown =
             examples.iter().filter(|it| !it.sample.boxes.is_empty()).unique_by(|it| it.sample.group).count();
         if share > 0.0 && shown > 2 * LEAST_HELD_OUT_GROUPS {
@@ -118,16 +170,25 @@ impl<'a> ObjectDetection<'a> {
         examples.iter().map(|example| groups.contains(&example.sample.group)).collect()
     }
 
-    /// Crops say nothing of how often objects occur, so with them the threshold allows a rate of false alarms.
-    fn threshold(&self, examples: &[Example], labels: &[String], class: ClassId, found: Found) -> f32 {
+    /// For one `class`, or for all. Crops say nothing of how often objects occur, so with them it allows a rate of false
+    /// alarms.
+    fn threshold(
+        &self,
+        examples: &[Example],
+        labels: &[String],
+        class: Option<ClassId>,
+        found: Found,
+    ) -> f32 {
         let scenery = found.iter().map(|(at, _)| &examples[*at]).filter(|example| !example.is_crop);
         let megapixels = scenery.map(|example| f64::from(example.shape.bounds().area())).sum::<f64>() / 1e6;
         let judge = |(at, found): (usize, _)| examples[at].judge(found, labels, ROUGHLY_RIGHT);
         let judged = found.into_iter().map(judge).collect_vec();
         let found = judged.iter().flat_map(|it| &it.found);
         let scored = found.map(|(it, verdict)| (it.score.into(), *verdict != Verdict::FalseAlarm));
-        let objects =
-            judged.iter().flat_map(|it| &it.objects).filter(|(label, _)| *label == labels[class.index()]);
+        let objects = judged
+            .iter()
+            .flat_map(|it| &it.objects)
+            .filter(|(label, _)| class.is_none_or(|class| *label == labels[class.index()]));
         let ranking = Ranking { positives: objects.count(), ..Ranking::of_scores(scored) };
         match self.data.crops {
             Some(_) => ranking.allowing((self.plan.settings.training.false_alarms * megapixels) as usize),

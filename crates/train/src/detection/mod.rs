@@ -9,4 +9,4 @@ mod settings;
 pub use self::assessment::evaluate_detector;
 pub use self::data::DetectionData;
 pub use self::fit::ObjectDetection;
-pub use self::settings::{DetectorPlan, DetectorSettings, StageSettings};
+pub use self::settings::{DetectorPlan, DetectorSettings, NETWORK_STEP, StageSettings};

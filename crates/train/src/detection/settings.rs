@@ -1,15 +1,18 @@
 //! `[detectors.NAME]`. The doc comments are the descriptions in the JSON Schema.
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 use std::path::PathBuf;
 
-use ocellus_core::{Digest, Error, Params, Registry, Result, SettingError};
+use ocellus_core::{Digest, Error, Params, Registry, Result, SettingError, parse_value};
 use ocellus_dataset::Grouping;
-use ocellus_detect::TrainingSettings;
+use ocellus_detect::{HeadSettings, TrainingSettings};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::features::{FeatureSet, FeatureSets};
+
+/// The features step that finds and reads a pretrained network.
+pub const NETWORK_STEP: &str = "embedding";
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -30,13 +33,26 @@ pub struct DetectorSettings {
     /// The intersection over union from which a found box matches a true one.
     #[serde(default = "default_iou")]
     pub iou: f64,
-    /// The classifier that sees every window.
-    pub scanner: StageSettings,
+    /// The pretrained network to stand on, with the settings of the step `embedding` that name it.
+    #[schemars(with = "Option<Map<String, Value>>")]
+    pub network: Option<Params>,
+    /// With `network`, how the head on it is trained.
+    pub head: Option<HeadSettings>,
+    /// In place of `network`, the classifier that sees every window.
+    pub scanner: Option<StageSettings>,
     /// A slower classifier for the scanner's best windows.
     pub verifier: Option<StageSettings>,
-    /// Augmentation, mining and the threshold.
+    /// With `scanner`, augmentation, mining and the threshold.
     #[serde(default)]
     pub training: TrainingSettings,
+    /// A sentence about this detector for the summary and the report.
+    pub note: Option<String>,
+}
+
+impl Default for DetectorSettings {
+    fn default() -> Self {
+        parse_value(&json!({})).expect("no setting is required")
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
@@ -86,14 +102,18 @@ impl DetectorPlan {
             .stages()
             .map(|(key, stage)| stage.resolve(sets, registry).map_err(|error| error.under(key)));
         let (sets, families): (Vec<_>, Vec<_>) = stages.collect::<Result<_>>()?;
-        Ok(Self { settings: settings.clone(), learner: Digest::of_value(&(&sets, families, seed)), sets })
+        let inputs = |network| registry.extractor(NETWORK_STEP)?.inputs(network);
+        let network =
+            settings.network.as_ref().map(inputs).transpose().map_err(|error| error.under("network"))?;
+        Ok(Self {
+            settings: settings.clone(),
+            learner: Digest::of_value(&(&sets, families, network, seed)),
+            sets,
+        })
     }
 }
 
 impl DetectorSettings {
-    /// The default of `iou`.
-    pub const IOU: f64 = 0.5;
-
     fn check(&self) -> Result<()> {
         (self.boxes.is_some() != self.crops.is_some()).ok_or(SettingError::BoxesOrCrops)?;
         let has_negatives = self.crops.is_none() || self.backgrounds.is_some();
@@ -101,12 +121,36 @@ impl DetectorSettings {
         Error::require(self.label.is_none() || self.crops.is_some(), "label", "used with `crops`")?;
         Error::require(self.label.as_ref().is_none_or(|label| !label.trim().is_empty()), "label", "a name")?;
         Error::require(self.iou > 0.0 && self.iou <= 1.0, "iou", "above 0 and at most 1")?;
+        (self.network.is_some() != self.scanner.is_some()).ok_or(SettingError::NetworkOrScanner)?;
+        Error::require(self.network.is_none() || self.boxes.is_some(), "network", "used with `boxes`")?;
+        Error::require(self.head.is_none() || self.network.is_some(), "head", "used with `network`")?;
+        Error::require(self.verifier.is_none() || self.scanner.is_some(), "verifier", "used with `scanner`")?;
+        let is_usual = json!(self.training) == json!(TrainingSettings::default());
+        Error::require(
+            is_usual || self.scanner.is_some(),
+            "training",
+            "used with `scanner`; a network has `head`",
+        )?;
+        let has_verifier = self.training.network_steps == 0 || self.verifier.is_some();
+        Error::require(has_verifier, "network_steps", "used with a `verifier`")
+            .map_err(|error| error.under("training"))?;
+        self.head.iter().try_for_each(HeadSettings::check).map_err(|error| error.under("head"))?;
         self.training.check().map_err(|error| error.under("training"))
     }
 
+    /// The share of the pictures that is held out.
+    pub fn held_out(&self) -> f64 {
+        if self.network.is_some() {
+            self.head.clone().unwrap_or_default().held_out
+        } else {
+            self.training.held_out
+        }
+    }
+
     pub fn stages(&self) -> impl Iterator<Item = (&'static str, &StageSettings)> {
-        std::iter::once(("scanner", &self.scanner))
-            .chain(self.verifier.iter().map(|stage| ("verifier", stage)))
+        [("scanner", &self.scanner), ("verifier", &self.verifier)]
+            .into_iter()
+            .filter_map(|(key, stage)| Some((key, stage.as_ref()?)))
     }
 }
 
@@ -131,7 +175,7 @@ impl StageSettings {
 }
 
 fn default_iou() -> f64 {
-    DetectorSettings::IOU
+    0.5
 }
 
 fn number<const VALUE: usize>() -> usize {

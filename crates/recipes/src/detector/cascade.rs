@@ -1,15 +1,14 @@
-//! The pipeline for pictures with boxes, or for crops and backgrounds.
-
-use std::path::Path;
+//! The sliding-window detector: a cascade, and an SVM for its best windows.
 
 use itertools::Itertools;
-use ocellus_core::{ClassId, Params, params};
+use ocellus_core::{Params, params};
 use ocellus_detect::TrainingSettings;
-use ocellus_train::{DetectionData, DetectorSettings, StageSettings};
+use ocellus_train::{DetectorSettings, StageSettings};
 use serde_json::json;
 
-use crate::options::TrainOptions;
-use crate::recipe::{Recipe, edge_channels, written};
+use super::objects::Object;
+use crate::options::Effort;
+use crate::recipe::{Recipe, edge_channels};
 
 /// What to spend on examples, and how far to trust them.
 struct Scale {
@@ -41,13 +40,14 @@ fn many() -> Scale {
     let usual = TrainingSettings::default();
     Scale {
         scanner: [40_000, 80_000],
-        verifier: [12_000, 18_000],
+        verifier: [8_000, 12_000],
         cascade: params! { "learning_rate": 0.5, "features_per_tree": 200, "rows_per_tree": 6000, "leniency": 0.12 },
         training: TrainingSettings {
             million_windows: 45.0,
             rotate: 18.0,
             held_out: 0.12,
             doubts: 40,
+            network_steps: 3200,
             ..usual
         },
         compresses: true,
@@ -57,53 +57,26 @@ fn many() -> Scale {
 /// Typical objects below this size, in pixels, have no detail for a larger window.
 const SMALL_OBJECT: f32 = 48.0;
 
-/// The recipe for the pictures of `data`, which lie at `path`. `label` is that of crops.
-pub fn detector(
-    name: &str,
-    path: &Path,
-    data: &DetectionData,
-    label: Option<String>,
-    options: &TrainOptions,
-) -> Recipe {
-    let objects = objects(data);
-    let rarest = objects.iter().counts_by(|(class, _)| class).into_values().min().unwrap_or(0);
+/// Adds its stages to `settings`, and their features to the recipe.
+pub fn cascade(recipe: &mut Recipe, settings: &mut DetectorSettings, objects: &[Object], effort: Effort) {
+    let rarest = objects.iter().counts_by(|it| it.class).into_values().min().unwrap_or(0);
     let Scale { scanner, verifier, cascade, training, compresses } =
         if rarest < MANY_OBJECTS { few() } else { many() };
-    let is_small = 2 * objects.iter().filter(|(_, size)| *size < SMALL_OBJECT).count() > objects.len();
+    let is_small = 2 * objects.iter().filter(|it| it.size < SMALL_OBJECT).count() > objects.len();
     let (window, cell) = if is_small { (40, 4) } else { (60, 6) };
     let stage = |family: &str, features: &str, params, window, step, counts: [usize; 2]| {
-        let [positives, negatives] = counts.map(|count| options.effort.pick([count / 4, count, count * 2]));
+        let [positives, negatives] = counts.map(|count| effort.pick([count / 4, count, count * 2]));
         let (family, features) = (family.into(), features.into());
         StageSettings { family, features, params, window, step, positives, negatives }
     };
-    let settings = DetectorSettings {
-        boxes: data.boxes.as_ref().map(|_| written(path)),
-        crops: data.crops.as_ref().map(|_| written(path)),
-        label,
-        backgrounds: options.backgrounds.as_deref().map(written),
-        test: None,
-        group: options.group,
-        iou: DetectorSettings::IOU,
-        scanner: stage("cascade", "coarse", cascade, 24, 3, scanner),
-        verifier: Some(stage("svm", "fine", params! { "c": 3 }, window, cell, verifier)),
-        training,
-    };
-    let mut recipe = Recipe::new(name, format!("{} objects", objects.len()), options.seed);
-    recipe.file.detectors.insert(name.into(), settings);
+    settings.scanner = Some(stage("cascade", "coarse", cascade, 24, 3, scanner));
+    settings.verifier = Some(stage("svm", "fine", params! { "c": 3, "bits": 8 }, window, cell, verifier));
+    let network_steps = effort.pick([1, 4, 8]) * training.network_steps / 4;
+    settings.training = TrainingSettings { network_steps, ..training };
     let coarse = json!({ "channels": { "shrink": 3, "blur_cells": false, "contrast_floor": 0.02 } });
     recipe.comment(&["features", "coarse"], "For the scanner, which sees every window.");
     recipe.features("coarse", [coarse], None);
     let fine = [edge_channels(cell), json!("sqrt"), json!("balance")];
     recipe.comment(&["features", "fine"], "For the verifier, which sees the scanner's best windows.");
     recipe.features("fine", fine.into_iter().chain(compresses.then(|| json!({ "pca": 320 }))), None);
-    recipe
-}
-
-/// The class and the size of each object that there is to learn from.
-fn objects(data: &DetectionData) -> Vec<(ClassId, f32)> {
-    let boxes = data.boxes.iter().flat_map(|set| &set.dataset.train).flat_map(|sample| &sample.boxes);
-    let crops =
-        data.crops.iter().flat_map(|set| &set.pictures).map(|(_, facts)| facts.fingerprint.shape.bounds());
-    let boxes = boxes.filter(|it| !it.ignored).map(|it| (it.class, it.rect.size()));
-    boxes.chain(crops.map(|rect| (ClassId(0), rect.size()))).collect()
 }

@@ -1,0 +1,147 @@
+//! All of a model's weights lie in one list, and so do their gradients.
+
+use std::ops::Range;
+
+use ndarray::ArrayView2;
+use ocellus_core::Generator;
+use ocellus_math::Panels;
+use rand::RngExt;
+use rayon::prelude::*;
+
+use crate::layer::Layer;
+
+/// Makes layers, and gives each its place in the list.
+#[derive(Default)]
+pub struct Parameters {
+    blocks: Vec<Block>,
+}
+
+/// One layer's weights, and then a bias for each output.
+pub(crate) struct Block {
+    start: usize,
+    pub outputs: usize,
+    /// The weights of one output.
+    pub terms: usize,
+    pub kind: Kind,
+    /// The deviation that its outputs start with, given inputs with one of 1.
+    gain: f32,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Kind {
+    Hidden,
+    Output,
+    Depthwise,
+}
+
+/// Values of the parameters, with the matrices packed for their products.
+pub struct Weights<'a> {
+    parameters: &'a Parameters,
+    values: &'a [f32],
+    /// For each block that is a matrix: by outputs, and then by inputs if gradients are wanted.
+    packed: Vec<Vec<Panels>>,
+}
+
+impl Parameters {
+    pub fn linear(&mut self, inputs: usize, outputs: usize, gain: f32) -> Layer {
+        Layer::Linear(self.add(outputs, inputs, Kind::Hidden, gain))
+    }
+
+    /// A model's last linear layer, which starts with small weights.
+    pub fn output(&mut self, inputs: usize, outputs: usize) -> Layer {
+        Layer::Linear(self.add(outputs, inputs, Kind::Output, 0.1))
+    }
+
+    /// A block of ConvNeXt (Liu and others, 2022): a depthwise convolution, and two linear layers on its result.
+    pub fn block(&mut self, channels: usize, side: usize) -> Layer {
+        let (spatial, widen) = (self.depthwise(channels, side), self.linear(channels, 2 * channels, 1.0));
+        Layer::Residual(vec![
+            spatial,
+            Layer::Normalize,
+            widen,
+            Layer::Gelu,
+            self.linear(2 * channels, channels, 0.5),
+        ])
+    }
+
+    /// A convolution of each channel by itself, with an odd `side` and zeros around the picture. The channels are a
+    /// multiple of 16.
+    pub fn depthwise(&mut self, channels: usize, side: usize) -> Layer {
+        Layer::Depthwise { block: self.add(channels, side * side, Kind::Depthwise, 1.0), side }
+    }
+
+    fn add(&mut self, outputs: usize, terms: usize, kind: Kind, gain: f32) -> usize {
+        self.blocks.push(Block { start: self.count(), outputs, terms, kind, gain });
+        self.blocks.len() - 1
+    }
+
+    pub fn count(&self) -> usize {
+        self.blocks.last().map_or(0, |block| block.bias().end)
+    }
+
+    /// Random weights, and biases of zero.
+    pub fn initial(&self, random: &mut Generator) -> Vec<f32> {
+        let mut values = vec![0.0; self.count()];
+        for block in &self.blocks {
+            let most = block.gain * (3.0 / block.terms as f32).sqrt();
+            values[block.weights()].fill_with(|| most * random.random_range(-1.0..1.0));
+        }
+        values
+    }
+
+    pub(crate) fn blocks(&self) -> &[Block] {
+        &self.blocks
+    }
+
+    /// Each block's part of a list.
+    pub(crate) fn split<'a>(&self, mut list: &'a mut [f32]) -> Vec<&'a mut [f32]> {
+        self.blocks
+            .iter()
+            .map(|block| list.split_off_mut(..block.bias().end - block.start).expect("a whole list"))
+            .collect()
+    }
+
+    /// Where the bias of the layer that was made last lies.
+    pub fn last_bias(&self) -> Range<usize> {
+        self.blocks.last().map_or(0..0, Block::bias)
+    }
+
+    /// For [`forward`](crate::forward) and, if `learns`, for [`backward`](crate::backward).
+    pub fn with<'a>(&'a self, values: &'a [f32], learns: bool) -> Weights<'a> {
+        let pack = |block: &Block| {
+            let matrix = ArrayView2::from_shape((block.outputs, block.terms), &values[block.weights()])
+                .expect("whole");
+            let wanted = if block.kind == Kind::Depthwise { 0 } else { 1 + usize::from(learns) };
+            [matrix, matrix.t()].into_iter().take(wanted).map(Panels::new).collect()
+        };
+        Weights { parameters: self, values, packed: self.blocks.par_iter().map(pack).collect() }
+    }
+}
+
+impl Block {
+    pub fn weights(&self) -> Range<usize> {
+        self.start..self.start + self.outputs * self.terms
+    }
+
+    fn bias(&self) -> Range<usize> {
+        self.weights().end..self.weights().end + self.outputs
+    }
+}
+
+impl Weights<'_> {
+    /// A block's weights and its bias.
+    pub(crate) fn of(&self, block: usize) -> (&[f32], &[f32]) {
+        let block = &self.parameters.blocks[block];
+        (&self.values[block.weights()], &self.values[block.bias()])
+    }
+
+    /// The same parts of a list of gradients.
+    pub(crate) fn gradients<'g>(&self, block: usize, all: &'g mut [f32]) -> (&'g mut [f32], &'g mut [f32]) {
+        let block = &self.parameters.blocks[block];
+        all[block.start..block.bias().end].split_at_mut(block.weights().len())
+    }
+
+    pub(crate) fn packed(&self, block: usize) -> &[Panels] {
+        &self.packed[block]
+    }
+}
