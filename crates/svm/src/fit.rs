@@ -1,6 +1,7 @@
 //! One candidate to one model.
 
 use itertools::Itertools;
+use ndarray::ArrayView2;
 use ocellus_artifact::Floats;
 use ocellus_core::{Result, Training};
 use ocellus_math::{add_scaled, row_slices};
@@ -12,23 +13,29 @@ use crate::pairs;
 use crate::params::{Settings, Spread};
 use crate::path::{self, Problem, Solution};
 use crate::stored::{Saved, Support, Vectors};
-use crate::table::Table;
+use crate::table::{Table, pick};
 
 pub fn fit(kernels: &Kernels, settings: &Settings, train: &Training) -> Result<Machine> {
     let Spread { mean: centre, scale } = Spread::of(train.rows);
-    let kernel =
-        Tuned { kernel: kernels.find(&settings.kernel)?, coefficients: settings.coefficients(scale) };
-    let table = Table::new(kernel.kernel.measure(), train, &[], &centre);
-    let (weights, tolerance) = (train.weights, path::TOLERANCE);
-    let problem = Problem { rows: row_slices(train.rows), weights, table: &table, kernel, tolerance };
-    let solutions: Vec<_> = solve_pairs(&problem, &[settings.c])?.into_iter().flatten().collect();
-
-    let (rows, coefficients) = (row_slices(train.rows), problem.kernel.coefficients);
-    let classes = table.members.iter().enumerate();
-    let terms: Vec<_> =
-        classes.map(|(class, members)| terms(class, train.classes, members, &solutions)).collect();
-    drop(table);
-    let support = |terms: &Vec<Term>| match settings.kernel == Linear.name() {
+    let coefficients = settings.coefficients(scale);
+    let kernel = Tuned { kernel: kernels.find(&settings.kernel)?, coefficients };
+    let (rows, is_linear) = (row_slices(train.rows), settings.kernel == Linear.name());
+    let (mut terms, mut biases) = solve(&kernel, settings.c, train, &centre)?;
+    // The terms are large and nearly cancel, so their factors have to be those of the vectors as they are stored.
+    if settings.bits.is_some() && !is_linear {
+        let kept = terms.iter().flatten().map(|term| term.row).sorted().collect_vec();
+        let vectors = Vectors::new(&pick(&rows, &kept), &centre, settings.bits);
+        let values = vectors.get(0..kept.len(), &centre).expect("they were just rounded");
+        let rounded = Training {
+            rows: ArrayView2::from_shape((kept.len(), centre.len()), &values).expect("a row for each"),
+            labels: &pick(train.labels, &kept),
+            weights: &pick(train.weights, &kept),
+            ..*train
+        };
+        (terms, biases) = solve(&kernel, settings.c, &rounded, &centre)?;
+        terms.iter_mut().flatten().for_each(|term| term.row = kept[term.row]);
+    }
+    let support = |terms: &Vec<Term>| match is_linear {
         true => summed_support(terms, &rows, train.classes - 1),
         false => listed_support(terms, &rows, train.classes - 1, &centre, settings.bits),
     };
@@ -37,10 +44,21 @@ pub fn fit(kernels: &Kernels, settings: &Settings, train: &Training) -> Result<M
         coefficients,
         supports: terms.iter().map(support).collect(),
         centre: Floats(centre),
-        biases: solutions.iter().map(|solution| solution.bias).collect(),
+        biases,
         support_rows: weightiest_first(&terms),
     };
     Machine::new(kernels, saved)
+}
+
+/// The terms of each class, and the bias of each pair of classes.
+fn solve(kernel: &Tuned, cost: f64, train: &Training, centre: &[f32]) -> Result<(Vec<Vec<Term>>, Vec<f32>)> {
+    let table = Table::new(kernel.kernel.measure(), train, &[], centre);
+    let (rows, weights, kernel) = (row_slices(train.rows), train.weights, kernel.clone());
+    let problem = Problem { rows, weights, table: &table, kernel, tolerance: path::TOLERANCE };
+    let solutions: Vec<_> = solve_pairs(&problem, &[cost])?.into_iter().flatten().collect();
+    let classes = table.members.iter().enumerate();
+    let terms = classes.map(|(class, members)| terms(class, train.classes, members, &solutions)).collect();
+    Ok((terms, solutions.iter().map(|solution| solution.bias).collect()))
 }
 
 /// For each pair of classes, its solution at each of the rising `costs`.

@@ -146,3 +146,18 @@ fn an_overflowing_kernel_is_an_error() {
     let params = params! { "kernel": "poly", "gamma": 1e6, "degree": 9 };
     assert!(Svm::default().fit(&params, &large().training()).err().unwrap().cause.contains("overflow"));
 }
+
+#[test]
+fn rounded_support_vectors_keep_the_labels_where_one_feature_dwarfs_the_others() {
+    let mut fixture = large();
+    fixture.rows.column_mut(0).mapv_inplace(|value| value * 8.0);
+    let accuracy = |params: Params| {
+        let scores = fitted(&Svm::default(), &params.with("c", 100), &fixture.training());
+        let is_right = |(scores, label): (ndarray::ArrayView1<f32>, &ClassId)| {
+            scores.iter().all(|&score| score <= scores[label.index()])
+        };
+        scores.outer_iter().zip(&fixture.labels).filter(|&it| is_right(it)).count() as f64 / 1500.0
+    };
+    let (exact, rounded) = (accuracy(params! {}), accuracy(params! { "bits": 6 }));
+    assert!(exact > 0.7 && rounded > exact - 0.015, "{rounded} against {exact}");
+}
