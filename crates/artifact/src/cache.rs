@@ -32,6 +32,11 @@ impl dyn Cache + '_ {
         self.peek(&name).inspect(|_| self.keep(vec![name.clone()]))
     }
 
+    /// The same, computed and kept if it is missing.
+    pub fn get_or<T: Artifact>(&self, key: Digest, compute: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.get(key).map_or_else(|| compute().and_then(|value| self.put(key, &value).map(|()| value)), Ok)
+    }
+
     pub fn put<T: Artifact>(&self, key: Digest, value: &T) -> Result<()> {
         self.write(format!("{}/{key}", T::KIND), to_bytes(value))
     }

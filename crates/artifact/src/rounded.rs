@@ -44,14 +44,18 @@ impl Rounded {
         Self { length: values.len(), bits, steps, bytes }
     }
 
-    /// `None` if the fields of a stored one do not agree.
+    /// `None` unless it [is whole](Self::is_whole).
     pub fn values(&self) -> Option<Vec<f32>> {
-        let width = usize::from(Some(self.bits).filter(|bits| Self::BITS.contains(bits))?);
-        let is_whole = self.steps.len() == self.length.div_ceil(BLOCK)
-            && self.bytes.len() == self.length.div_ceil(8) * width;
-        let mut values = is_whole.then(|| Vec::with_capacity(self.length))?;
+        let mut values = self.is_whole().then(|| Vec::with_capacity(self.length))?;
         self.extend_with(0..self.length, &mut values);
         Some(values)
+    }
+
+    /// Whether the fields of a stored one agree.
+    pub fn is_whole(&self) -> bool {
+        Self::BITS.contains(&self.bits)
+            && self.steps.len() == self.length.div_ceil(BLOCK)
+            && self.bytes.len() == self.length.div_ceil(8) * usize::from(self.bits)
     }
 
     pub fn length(&self) -> usize {

@@ -1,13 +1,13 @@
 //! From pictures to probabilities and labels.
 
 use itertools::Itertools;
-use ndarray::{Array2, ArrayView1};
+use ndarray::{Array2, ArrayView1, s};
 use ocellus_artifact::stored;
 use ocellus_core::{ClassId, Model, Picture, Prepare, Result, probabilities};
 use ocellus_picture::{Input, range_in};
 use rayon::prelude::*;
 
-use crate::{Chain, Leaf, View, mean_over_views};
+use crate::{Chain, Familiarity, Leaf, View, mean_over_views};
 
 /// All that is needed to label a picture. Its probabilities are the mean over its members' models.
 pub struct Classifier {
@@ -32,6 +32,8 @@ pub struct Member {
     /// A model's scores are averaged over these.
     pub views: Vec<View>,
     pub models: Vec<Calibrated>,
+    /// Only the winner may have one.
+    pub familiarity: Option<Familiarity>,
 }
 
 pub struct Calibrated {
@@ -47,6 +49,15 @@ pub struct Prediction {
     pub score: f64,
     /// In the order of [`Decision::classes`].
     pub probabilities: Vec<f64>,
+    /// Falls from 1 as the picture lies further from all training pictures than others like them do. This share of the
+    /// probabilities is the model's, and the rest is spread evenly.
+    pub familiarity: f64,
+}
+
+impl Prediction {
+    pub fn is_unfamiliar(&self) -> bool {
+        self.familiarity < 0.5
+    }
 }
 
 /// Gives a leaf's rows for some pictures: every view of the first, then every view of the second, and so on.
@@ -106,25 +117,30 @@ impl Classifier {
     }
 
     fn predict_loaded(&self, loaded: &[&Loaded]) -> Result<Vec<Prediction>> {
-        let table = self.probabilities(loaded.len(), &|leaf, views| {
+        self.predict_described(loaded.len(), &|leaf, views| {
             let pictures = loaded.iter().filter_map(|loaded| find(loaded, leaf));
             let rows = pictures.flat_map(|picture| views.iter().map(move |view| (picture, None, view)));
             leaf.describe(&rows.collect_vec())
-        })?;
-        Ok(table.rows().into_iter().map(|row| self.decision.prediction(row)).collect())
+        })
     }
 
-    /// A row per picture and a column per class.
-    pub fn probabilities(&self, pictures: usize, describe: &Describe) -> Result<Array2<f64>> {
+    /// For so many `pictures`, given their rows.
+    pub fn predict_described(&self, pictures: usize, describe: &Describe) -> Result<Vec<Prediction>> {
         let mut total = Array2::zeros((pictures, self.decision.classes.len()));
+        let mut familiarities = vec![1.0; pictures];
         for member in self.members.iter().filter(|_| pictures > 0) {
             let rows = member.chain.rows(&|leaf| describe(leaf, &member.views))?;
             for Calibrated { model, sharpness } in &member.models {
                 let scores = mean_over_views(model.scores(rows.view())?, member.views.len());
                 total += &probabilities(&scores, *sharpness);
             }
+            if let Some(familiarity) = &member.familiarity {
+                familiarities = familiarity.of(rows.slice(s![..;member.views.len(), ..]).to_owned())?;
+            }
         }
-        Ok(total / self.members.iter().map(|member| member.models.len()).sum::<usize>() as f64)
+        total /= self.members.iter().map(|member| member.models.len()).sum::<usize>() as f64;
+        let rows = total.rows().into_iter().zip(familiarities);
+        Ok(rows.map(|(row, familiarity)| self.decision.prediction(row, familiarity)).collect())
     }
 
     /// How many pictures to work on at once, so that their pixels and rows take some tens of megabytes.
@@ -171,14 +187,24 @@ impl Decision {
     /// How sure a prediction is of its label: its probability, with the odds scaled so that the threshold is one half.
     pub fn certainty(&self, prediction: &Prediction) -> f64 {
         let Some((positive, threshold)) = self.positive.zip(self.threshold) else { return prediction.score };
-        let [yes, no] = [positive.index(), 1 - positive.index()].map(|class| prediction.probabilities[class]);
+        let (familiarity, even) = (prediction.familiarity, (1.0 - prediction.familiarity) / 2.0);
+        let [yes, no] =
+            [positive.index(), 1 - positive.index()].map(|class| prediction.probabilities[class] - even);
         let (yes, no) = (yes * (1.0 - threshold), no * threshold);
-        (yes.max(no) / (yes + no)).max(0.5)
+        (yes.max(no) / (yes + no)).max(0.5) * familiarity + even
     }
 
-    fn prediction(&self, probabilities: ArrayView1<f64>) -> Prediction {
-        let class = self.label(probabilities).index();
-        let label = self.classes[class].clone();
-        Prediction { label, score: probabilities[class], probabilities: probabilities.to_vec() }
+    /// The label is the same at any familiarity.
+    fn prediction(&self, probabilities: ArrayView1<f64>, familiarity: f64) -> Prediction {
+        let (class, even) =
+            (self.label(probabilities).index(), (1.0 - familiarity) / self.classes.len() as f64);
+        let probabilities =
+            probabilities.iter().map(|probability| probability * familiarity + even).collect_vec();
+        Prediction {
+            label: self.classes[class].clone(),
+            score: probabilities[class],
+            probabilities,
+            familiarity,
+        }
     }
 }

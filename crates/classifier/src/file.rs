@@ -5,7 +5,7 @@ use ocellus_core::{At, Digest, FileError, Part, Prepare, Registry, Result, Shape
 use ocellus_picture::{SIXTEEN_BITS, with_range};
 use serde::{Deserialize, Serialize};
 
-use crate::{Calibrated, Chain, Classifier, Head, Leaf, Member};
+use crate::{Calibrated, Chain, Classifier, Familiarity, Head, Leaf, Member};
 
 #[derive(Serialize, Deserialize)]
 struct LeafSettings {
@@ -46,16 +46,25 @@ impl Classifier {
 impl Member {
     fn save(&self) -> Part {
         let models = self.models.iter().map(|fit| node("calibrated", &fit.sharpness, [fit.model.save()]));
-        node("member", &self.views, std::iter::once(self.chain.save()).chain(models))
+        let familiarity = self.familiarity.iter().map(Familiarity::save);
+        node("member", &self.views, std::iter::once(self.chain.save()).chain(familiarity).chain(models))
     }
 
     fn load(part: &Part, registry: &Registry) -> Result<Self> {
-        let models = load_children(part, 1, |calibrated| {
+        let second = part.child(1)?;
+        let familiarity =
+            (second.name == Familiarity::PART).then(|| Familiarity::load(second)).transpose()?;
+        let models = load_children(part, 1 + usize::from(familiarity.is_some()), |calibrated| {
             let model = calibrated.child(0)?;
             let model = registry.family(&model.name)?.load(model)?;
             Ok(Calibrated { model, sharpness: settings(calibrated)? })
         })?;
-        Ok(Self { chain: Chain::load(part.child(0)?, registry)?, views: settings(part)?, models })
+        Ok(Self {
+            chain: Chain::load(part.child(0)?, registry)?,
+            views: settings(part)?,
+            models,
+            familiarity,
+        })
     }
 }
 

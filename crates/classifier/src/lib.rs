@@ -3,10 +3,11 @@
 
 mod chain;
 mod classifier;
+mod familiarity;
 mod file;
 mod view;
 
 pub use chain::{Chain, Head, Leaf};
 pub use classifier::{Calibrated, Classifier, Decision, Describe, Member, Prediction};
-
+pub use familiarity::Familiarity;
 pub use view::{View, mean_over_views};

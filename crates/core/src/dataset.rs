@@ -1,5 +1,8 @@
 //! The manifest of a data set. Pixels live elsewhere, under each sample's digest.
 
+use std::collections::HashMap;
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{Digest, GroupSummary};
@@ -35,6 +38,25 @@ pub struct Sample {
     /// Samples of one group stay on one side of every split. Numbered across both splits.
     pub group: u32,
     pub boxes: Vec<Annotation>,
+}
+
+impl Sample {
+    /// Their positions group by group, with the groups in a random order that follows their content. For each place in
+    /// that order, the places of its group come too.
+    pub fn by_group(samples: &[&Self], seed: u64) -> (Vec<usize>, Vec<Range<usize>>) {
+        let mut lots = HashMap::new();
+        for sample in samples {
+            let own = sample.digest.child(seed);
+            lots.entry(sample.group).and_modify(|lot| *lot = own.min(*lot)).or_insert(own);
+        }
+        let mut order = Vec::from_iter(0..samples.len());
+        order.sort_by_key(|&at| (lots[&samples[at].group], samples[at].group));
+        let mut groups = Vec::new();
+        for group in order.chunk_by(|&a, &b| samples[a].group == samples[b].group) {
+            groups.extend(std::iter::repeat_n(groups.len()..groups.len() + group.len(), group.len()));
+        }
+        (order, groups)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]

@@ -7,6 +7,7 @@ mod cached;
 mod fingerprint;
 mod groups;
 mod hold_out;
+mod inspection_set;
 mod layout;
 mod masks;
 pub mod names;
@@ -26,6 +27,7 @@ pub use audit::{Audit, ClassCount, Duplicates, Sizes, Suspect, audit};
 pub use cached::prepared;
 pub use groups::{Clue, Groups};
 pub use hold_out::hold_out;
+pub use inspection_set::{InspectionSet, Specimen};
 pub use layout::Layout;
 
 pub use settings::{DataSettings, Grouping, Selection};

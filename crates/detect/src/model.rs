@@ -1,7 +1,9 @@
 //! The seam between a way of finding objects and everything that uses one.
 
+use std::ops::RangeInclusive;
+
 use ocellus_artifact::Cache;
-use ocellus_core::{Detection, Params, Part, Picture, Result};
+use ocellus_core::{Detection, Params, Part, Picture, Result, SettingError};
 
 /// A fitted detector of any kind: plain data that finds objects.
 pub trait DetectorModel: Send + Sync {
@@ -42,6 +44,17 @@ impl Default for Sought {
 impl Sought {
     /// Every box that survives suppression, as curves need.
     pub const ALL: Self = Self { threshold: 0.0, min_size: None, max_size: None };
+
+    pub fn sizes(self) -> RangeInclusive<f32> {
+        self.min_size.unwrap_or(0.0)..=self.max_size.unwrap_or(f32::INFINITY)
+    }
+
+    /// Refuses a smallest size above the largest.
+    pub fn check_order(self, label: &str) -> Result<()> {
+        let (from, to) = self.sizes().into_inner();
+        (from <= to)
+            .ok_or_else(|| SettingError::BadSizes { label: label.into(), from, to, least: 1.0 }.into())
+    }
 }
 
 /// From the lead over the threshold to a score in 0…1. The curve has long tails, so that rounding makes no ties.

@@ -19,7 +19,7 @@ impl WindowClassifier {
     /// The shared features of all windows, if the classifier reads nothing else.
     pub fn dense(&self) -> Option<&dyn Dense> {
         match &self.classifier.members[..] {
-            [Member { chain: Chain { head: Head::Leaf(leaf), transforms }, views, models }]
+            [Member { chain: Chain { head: Head::Leaf(leaf), transforms }, views, models, .. }]
                 if matches!(leaf.prepare[..], [] | [Prepare::Range(_)])
                     && transforms.is_empty()
                     && views.len() == 1

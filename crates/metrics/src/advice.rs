@@ -93,6 +93,28 @@ pub enum Advice {
         small: f64,
         others: f64,
     },
+    FewGoodPictures {
+        groups: usize,
+        rate: f64,
+    },
+    SuspectPictures(usize),
+    NoFaultsToTest,
+    MoreFalseAlarms {
+        found: f64,
+        stated: f64,
+    },
+    MissedKind {
+        kind: String,
+        recall: f64,
+    },
+}
+
+impl Advice {
+    /// Given for each test picture whether it has been seen, if some have and some have not.
+    pub fn on_repeats(seen: &[bool]) -> Option<Self> {
+        let repeats = seen.iter().filter(|&&seen| seen).count();
+        (1..seen.len()).contains(&repeats).then_some(Self::SomeRepeats { repeats, all: seen.len() })
+    }
 }
 
 impl fmt::Display for Advice {
@@ -158,6 +180,21 @@ impl fmt::Display for Advice {
             Self::SmallObjectsMissed { small, others } => write!(f,
                 "Only {:.0}% of the objects below 32 pixels are found, against {:.0}% of the others. Label more small ones, \
                  or take the pictures from closer.", 100.0 * small, 100.0 * others),
+            Self::FewGoodPictures { groups, rate } => write!(f,
+                "With {groups} unrelated good {}, the threshold is an estimate: holding false alarms to {}% takes {:.0} or more.",
+                if *groups == 1 { "picture" } else { "pictures" }, (1e6 * rate).round() / 1e4, (1.0 / rate.max(1e-9) - 1.0).ceil()),
+            Self::SuspectPictures(count) => write!(f,
+                "{count} of the good pictures {} unlike all the others, and the model does not learn from such. \
+                 See suspects.csv, and take out any that is faulty.", if *count == 1 { "is" } else { "are" }),
+            Self::NoFaultsToTest => write!(f,
+                "There are no faulty pictures, so it is not known how many faults the model finds. Put some in a folder beside \
+                 one named `good`."),
+            Self::MoreFalseAlarms { found, stated } => write!(f,
+                "{:.0}% of the good test pictures are called anomalous, and the threshold was set for {}%. They differ from the \
+                 training pictures: add good pictures like them.", 100.0 * found, (1e6 * stated).round() / 1e4),
+            Self::MissedKind { kind, recall } => write!(f,
+                "Only {:.0}% of the pictures of “{kind}” reach the threshold. If more false alarms are bearable, train with \
+                 --threshold fpr=0.1.", 100.0 * recall),
             Self::UnknownLabels(labels) => write!(f,
                 "The detector does not know {}: those boxes are left out.", labels.join(", ")),
         }

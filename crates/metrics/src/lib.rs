@@ -1,6 +1,7 @@
 //! Figures, intervals, thresholds and advice, from what a model said beside the truth. This crate runs no model.
 
 mod advice;
+mod anomalies;
 mod box_errors;
 mod classification;
 mod coco;
@@ -15,6 +16,7 @@ mod ranking;
 mod threshold;
 
 pub use advice::Advice;
+pub use anomalies::{Inspected, PixelCounts, anomaly_metrics, threshold_for_false_alarms};
 pub use box_errors::Outcome;
 pub use classification::{Outcomes, accuracy, balanced_accuracy, confusion, f1};
 pub use comparison::PairedTest;

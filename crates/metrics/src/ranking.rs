@@ -38,13 +38,19 @@ impl Ranking {
     /// From each sample's score, and whether it is positive.
     pub fn of_scores(scored: impl Iterator<Item = (f64, bool)>) -> Self {
         let sorted = scored.sorted_by(|a, b| b.0.total_cmp(&a.0)).collect_vec();
+        Self::of_counts(sorted.chunk_by(|a, b| a.0 == b.0).map(|tied| {
+            let right = tied.iter().filter(|(_, is_positive)| *is_positive).count();
+            (tied[0].0, right, tied.len() - right)
+        }))
+    }
+
+    /// From each score in falling order, with the positives and the negatives that have it.
+    pub(crate) fn of_counts(counts: impl Iterator<Item = (f64, usize, usize)>) -> Self {
         let mut cuts = vec![Cut { score: f64::INFINITY, true_positives: 0, false_positives: 0 }];
         let (mut positives, mut negatives) = (0, 0);
-        for tied in sorted.chunk_by(|a, b| a.0 == b.0) {
-            let right = tied.iter().filter(|(_, is_positive)| *is_positive).count();
-            positives += right;
-            negatives += tied.len() - right;
-            cuts.push(Cut { score: tied[0].0, true_positives: positives, false_positives: negatives });
+        for (score, right, wrong) in counts {
+            (positives, negatives) = (positives + right, negatives + wrong);
+            cuts.push(Cut { score, true_positives: positives, false_positives: negatives });
         }
         Self { cuts, positives, negatives }
     }

@@ -15,6 +15,7 @@ mod resnet;
 mod run;
 #[cfg(test)]
 mod tests;
+mod tiles;
 mod weights;
 mod window;
 
@@ -25,5 +26,6 @@ pub use map::FeatureMap;
 pub use network::{Description, Network, Request, Tokens};
 pub use positions::Positions;
 pub use resnet::resnet;
+pub use tiles::{Tile, tiles};
 pub use weights::Weights;
 pub use window::Window;

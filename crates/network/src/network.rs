@@ -96,6 +96,13 @@ impl Network {
         Ok(Self { description, precision, layouts })
     }
 
+    /// The first so many blocks, whose outputs are then only normalised: the published scaling is for the last block's.
+    pub fn first_blocks(mut self, count: usize) -> Result<Self> {
+        self.description.blocks.truncate(count);
+        self.description.end = vec![Layer::Normalize { epsilon: 1e-6 }];
+        Ok(Self { layouts: self.description.layouts()?, ..self })
+    }
+
     pub fn save(&self) -> Part {
         pack(PART, VERSION, &(self.precision, &self.description))
     }

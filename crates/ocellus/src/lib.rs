@@ -1,4 +1,4 @@
-//! Trains image classifiers and object detectors from your own pictures, on a CPU, in seconds.
+//! Trains image classifiers, object detectors and fault finders from your own pictures, on a CPU, in seconds.
 //!
 //! [`train()`] does what `ocellus train` does, and using a model takes its file and nothing else:
 //!
@@ -44,7 +44,7 @@ pub mod data {
 /// A model with its assessment.
 pub type Trained = ocellus_recipes::Trained<Model>;
 
-/// Trains a classifier or a detector with nothing to tune. It writes no file unless the options name a folder.
+/// Trains a classifier, a detector or a fault finder with nothing to tune. It writes no file unless the options name a folder.
 pub fn train(data: impl Into<Data>, options: &TrainOptions) -> Result<Trained> {
     let ocellus_recipes::Trained { model, assessment, results, pipeline } =
         ocellus_recipes::train(data.into(), options, registry())?;

@@ -98,12 +98,14 @@ fn execute(run: &Run, output: Option<Output>) -> Result<Outcome> {
     Ok(Outcome { results: report.results, chosen })
 }
 
-/// The model that cross-validation prefers, or else the only detector.
+/// The model that cross-validation prefers, or else the only one of another task.
 fn chosen(run: &Run) -> Result<Option<(ModelFile, Assessment)>> {
     let file = &run.pipeline.file;
-    let Choice { name, refitted } = match run.pipeline.detectors.first() {
+    let Choice { name, refitted } = match run.pipeline.tasks().next() {
         _ if run.pipeline.chooses() => choose(run)?,
-        Some((name, _)) if file.choose && file.models.is_empty() && file.detectors.len() == 1 => {
+        Some(name)
+            if file.choose && file.models.is_empty() && file.detectors.len() + file.anomalies.len() == 1 =>
+        {
             Choice { name: name.clone(), refitted: None }
         }
         _ => return Ok(None),

@@ -65,8 +65,8 @@ impl History {
         let before =
             self.0.get(&StageId::Data.name()).and_then(|(key, _)| run.context.cache.get::<Dataset>(*key));
         // The stage `data` has the classifiers' pictures only.
-        let of_detector = matches!(&stage.id, StageId::Detector(name) | StageId::Evaluate(name) if run.pipeline.detectors.contains_key(name));
-        let Some(before) = before.filter(|_| !of_detector) else {
+        let of_other_task = matches!(&stage.id, StageId::Detector(name) | StageId::Fit(name) | StageId::Evaluate(name) if !run.pipeline.models.contains_key(name));
+        let Some(before) = before.filter(|_| !of_other_task) else {
             return vec!["the pictures changed".into()];
         };
         let [old, new] = [&before, &run.experiment().dataset].map(|dataset| {

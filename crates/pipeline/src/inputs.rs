@@ -6,8 +6,8 @@ use indexmap::IndexMap;
 use ocellus_annotations::BoxSet;
 use ocellus_artifact::Cache;
 use ocellus_core::{Dataset, Digest, Rect, Result};
-use ocellus_dataset::{Grouping, Source};
-use ocellus_train::{DetectionData, DetectorPlan};
+use ocellus_dataset::{Grouping, InspectionSet, Source};
+use ocellus_train::{AnomalyPlan, DetectionData, DetectorPlan};
 
 use crate::pipeline::Pipeline;
 
@@ -16,6 +16,7 @@ pub struct Inputs {
     /// Of the classifiers, if any is to run.
     pub source: Option<Source>,
     pub detectors: IndexMap<String, DetectionData>,
+    pub anomalies: IndexMap<String, InspectionSet>,
     pub scans: IndexMap<String, ScanData>,
 }
 
@@ -42,6 +43,15 @@ impl Pipeline {
                 path("test", &settings.test, "pictures with boxes")?,
             ];
             inputs.detectors.insert(name.clone(), DetectionData::open(paths, settings.group, cache)?);
+        }
+        for (name, AnomalyPlan { settings, .. }) in &self.anomalies {
+            let source = Source::open(&self.existing(
+                &["anomalies", name, "good"],
+                &settings.good,
+                "good pictures",
+                None,
+            )?)?;
+            inputs.anomalies.insert(name.clone(), InspectionSet::open(source, settings.reading(), cache)?);
         }
         for (name, settings) in self.file.scans.iter().filter(|(name, _)| self.wants(name)) {
             let existing = |key, path, what| self.existing(&["scans", name, key], path, what, None);

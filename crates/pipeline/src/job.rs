@@ -80,8 +80,10 @@ fn owner(folder: &Path) -> Option<String> {
         if identity(&[&file]) != identity(&[&folder.join(PIPELINE_FILE)]) {
             return Some(identity(&[&file]));
         }
-        let detectors = settings["detectors"].as_object().into_iter().flat_map(|tables| tables.values());
-        let sources = detectors.flat_map(|table| [&table["boxes"], &table["crops"]]);
+        let tasks = ["detectors", "anomalies"].iter().filter_map(|task| settings[task].as_object());
+        let sources = tasks
+            .flat_map(|tables| tables.values())
+            .flat_map(|table| ["boxes", "crops", "good"].map(|key| &table[key]));
         sources
             .chain([&settings["data"]["source"]])
             .find_map(|path| Some(identity(&[path.as_str()?.as_ref()])))

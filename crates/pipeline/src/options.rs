@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 pub struct Options {
     /// What the file's paths are relative to, in place of its own folder.
     pub data_dir: Option<PathBuf>,
-    /// If not empty, only these models, scans and detectors run, with what they need.
+    /// If not empty, only these models, scans, detectors and fault finders run, with what they need.
     pub only: Vec<String>,
     /// Overrides of the form `key=value`.
     pub set: Vec<String>,

@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 use ocellus_core::{Error, Registry, Result, SettingError, parse_value};
-use ocellus_train::{DetectorPlan, FeatureSets, ModelPlan};
+use ocellus_train::{AnomalyPlan, DetectorPlan, FeatureSets, ModelPlan};
 
 use crate::file::{PipelineFile, Text};
 use crate::{Job, Options};
@@ -17,9 +18,10 @@ pub struct Pipeline {
     pub(crate) options: Options,
     pub(crate) registry: Registry,
     pub(crate) feature_sets: FeatureSets,
-    /// These two hold only what is to run.
+    /// These three hold only what is to run.
     pub(crate) models: IndexMap<String, ModelPlan>,
     pub(crate) detectors: IndexMap<String, DetectorPlan>,
+    pub(crate) anomalies: IndexMap<String, AnomalyPlan>,
 }
 
 impl Pipeline {
@@ -33,8 +35,9 @@ impl Pipeline {
         let file =
             parse_value(&text.tables(&options.set)?).map_err(|error| text.locate(error, &options.set))?;
         let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        let (feature_sets, models, detectors) = Default::default();
-        let mut pipeline = Self { name, text, file, options, registry, feature_sets, models, detectors };
+        let (feature_sets, models, detectors, anomalies) = Default::default();
+        let mut pipeline =
+            Self { name, text, file, options, registry, feature_sets, models, detectors, anomalies };
         pipeline.resolve().map_err(|error| pipeline.locate(error))?;
         Ok(pipeline)
     }
@@ -76,14 +79,14 @@ impl Pipeline {
         self.text.locate(error, &self.options.set)
     }
 
-    /// Whether a model, scan or detector is to run for its own sake.
+    /// Whether the table of this name is to run for its own sake.
     pub(crate) fn wants(&self, name: &str) -> bool {
         self.options.only.is_empty() || self.options.only.iter().any(|wanted| wanted == name)
     }
 
-    /// The models and detectors that are to run.
+    /// The models of every task that are to run.
     pub(crate) fn tasks(&self) -> impl Iterator<Item = &String> {
-        self.models.keys().chain(self.detectors.keys())
+        self.models.keys().chain(self.detectors.keys()).chain(self.anomalies.keys())
     }
 
     /// What it takes to open this pipeline again from any folder.
@@ -121,6 +124,11 @@ impl Pipeline {
             let plan = plan.map_err(|error| error.under(name).under("detectors"))?;
             self.detectors.extend(self.wants(name).then(|| (name.clone(), plan)));
         }
+        for (name, settings) in &file.anomalies {
+            let plan = AnomalyPlan::new(settings, registry, file.seed);
+            let plan = plan.map_err(|error| error.under(name).under("anomalies"))?;
+            self.anomalies.extend(self.wants(name).then(|| (name.clone(), plan)));
+        }
         self.check_choice()?;
         let scanned =
             |model: &String| file.scans.iter().any(|(name, scan)| self.wants(name) && scan.model == *model);
@@ -131,8 +139,8 @@ impl Pipeline {
 
     fn check_tables(&self) -> Result<()> {
         let file = &self.file;
-        let runnable =
-            || file.models.keys().chain(file.scans.keys()).chain(file.detectors.keys()).map(String::as_str);
+        let tasks = || file.models.keys().chain(file.detectors.keys()).chain(file.anomalies.keys());
+        let runnable = || tasks().chain(file.scans.keys()).map(String::as_str);
         runnable().next().ok_or(SettingError::NothingToRun)?;
         for name in &self.options.only {
             Error::require_known("model, scan or detector", name, runnable())
@@ -144,16 +152,17 @@ impl Pipeline {
             ("features", Vec::from_iter(file.features.keys())),
             ("models", file.models.keys().collect()),
             ("detectors", file.detectors.keys().collect()),
+            ("anomalies", file.anomalies.keys().collect()),
         ];
         for (table, names) in names {
             names
                 .into_iter()
                 .try_for_each(|name| check_name(name).map_err(|error| error.under(name).under(table)))?;
         }
-        for name in file.detectors.keys() {
-            let wanted = "the name of a model or of a detector, not of both";
-            Error::require(!file.models.contains_key(name), name, wanted)
-                .map_err(|error| error.under("detectors"))?;
+        if let Some(name) = tasks().duplicates().next() {
+            let table = if file.anomalies.contains_key(name) { "anomalies" } else { "detectors" };
+            let wanted = "the name of one model, detector or fault finder only";
+            Error::require(false, name, wanted).map_err(|error| error.under(table))?;
         }
         file.scans.iter().try_for_each(|(name, scan)| {
             let model = Error::require_known("model", &scan.model, file.models.keys());

@@ -14,10 +14,14 @@ pub enum Data {
     Boxes(PathBuf),
     /// Pictures that each show one object from edge to edge, and its name. They need backgrounds.
     Crops(PathBuf, Option<String>),
+    /// A folder or a zip of good pictures, which may have faulty ones to test on in other folders.
+    Good(PathBuf),
     /// See [`labelled`](Self::labelled).
     Labelled(Source),
     /// See [`boxed`](Self::boxed).
     Boxed(Source, Vec<Vec<(String, Rect)>>),
+    /// See [`good`](Self::good).
+    Unlabelled(Source),
 }
 
 impl Data {
@@ -34,10 +38,15 @@ impl Data {
         Ok(Self::Boxed(Source::in_memory(pictures)?, objects))
     }
 
+    /// Pictures that you hold, none of which has a fault.
+    pub fn good(pictures: impl IntoIterator<Item = impl Input>) -> Result<Self> {
+        Ok(Self::Unlabelled(Source::in_memory(pictures.into_iter().collect())?))
+    }
+
     pub fn path(&self) -> &Path {
         match self {
-            Self::Classes(path) | Self::Boxes(path) | Self::Crops(path, _) => path,
-            Self::Labelled(source) | Self::Boxed(source, _) => source.path(),
+            Self::Classes(path) | Self::Boxes(path) | Self::Crops(path, _) | Self::Good(path) => path,
+            Self::Labelled(source) | Self::Boxed(source, _) | Self::Unlabelled(source) => source.path(),
         }
     }
 }

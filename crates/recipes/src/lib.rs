@@ -3,6 +3,7 @@
 mod classifier;
 mod data;
 mod detector;
+mod faults;
 mod network;
 mod options;
 mod recipe;

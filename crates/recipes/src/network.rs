@@ -53,7 +53,7 @@ impl Network {
 }
 
 impl Backbone {
-    fn open(name: &str, is_required: bool, registry: &Registry) -> Result<Self> {
+    pub fn open(name: &str, is_required: bool, registry: &Registry) -> Result<Self> {
         let settings = match name {
             DEFAULT_NETWORK => params! { "model": name, "revision": DEFAULT_COMMIT, "hash": DEFAULT_HASH },
             _ => params! { "model": name },

@@ -6,7 +6,7 @@ use std::time::Instant;
 use ocellus_annotations::BoxSet;
 use ocellus_artifact::ModelFile;
 use ocellus_core::{At, Error, Registry, Result, Results};
-use ocellus_dataset::Source;
+use ocellus_dataset::{InspectionSet, Source, TestSettings};
 use ocellus_metrics::Advice;
 use ocellus_picture::peek;
 use ocellus_pipeline::{Inputs, Options, Outcome, Pipeline, Store};
@@ -16,6 +16,7 @@ use tempfile::TempDir;
 
 use crate::classifier::classifier;
 use crate::detector::detector;
+use crate::faults::fault_finder;
 use crate::{Data, Pretrained, TrainOptions, run_name};
 
 /// Below this accuracy on photos, a pretrained network is worth a mention.
@@ -36,13 +37,13 @@ pub struct Trained<M> {
 /// Checks the data, chooses features and a model, fits it and assesses it.
 pub fn train(data: Data, options: &TrainOptions, registry: Registry) -> Result<Trained<ModelFile>> {
     let (started, name, path) = (Instant::now(), run_name(data.path()), data.path().to_owned());
-    if !matches!(data, Data::Labelled(_) | Data::Boxed(..)) {
+    if !matches!(data, Data::Labelled(_) | Data::Boxed(..) | Data::Unlabelled(_)) {
         fs::metadata(&path).at(path.display()).map_err(|error| error.remedy("check the path"))?;
     }
     let budget = options.memory.unwrap_or_else(default_budget);
     // A network's maps of the pictures are too large for the memory.
-    let has_maps =
-        matches!(data, Data::Boxes(_) | Data::Boxed(..)) && options.pretrained != Pretrained::Never;
+    let has_maps = !matches!(data, Data::Classes(_) | Data::Labelled(_) | Data::Crops(..))
+        && options.pretrained != Pretrained::Never;
     let scratch =
         (has_maps && options.store.is_none()).then(tempfile::tempdir).transpose().at("a temporary folder")?;
     let root = options.store.as_deref().or(scratch.as_ref().map(TempDir::path));
@@ -65,7 +66,15 @@ pub fn train(data: Data, options: &TrainOptions, registry: Registry) -> Result<T
         let recipe = detector(&name, &path, &data, label, options, &registry)?;
         Ok::<_, Error>((recipe, Inputs { detectors: [(name.clone(), data)].into(), ..Inputs::default() }))
     };
+    let of_good = |source| {
+        let reading = TestSettings { group: options.group, skip_unreadable: options.skip_unreadable };
+        let set = InspectionSet::open(source, reading, &store)?;
+        let recipe = fault_finder(&name, &set, options, &registry)?;
+        Ok::<_, Error>((recipe, Inputs { anomalies: [(name.clone(), set)].into(), ..Inputs::default() }))
+    };
     let (recipe, inputs) = match data {
+        Data::Good(path) => of_good(Source::open(&path)?)?,
+        Data::Unlabelled(source) => of_good(source)?,
         Data::Classes(path) => of_classes(Source::open(&path)?)?,
         Data::Labelled(source) => of_classes(source)?,
         Data::Boxes(path) => of_objects(open(Some(path), None)?, None)?,

@@ -2,12 +2,14 @@
 
 use std::path::Path;
 
+use ocellus_anomaly::{FaultFinder, Inspection};
 use ocellus_artifact::{ModelFile, read, write};
 use ocellus_classifier::{Classifier, Prediction};
 use ocellus_core::{Detection, Error, FileError, Registry, Result};
 use ocellus_detect::{Detector, Sought};
 use ocellus_picture::Input;
 
+use crate::fault_detector::{FaultDetector, faults};
 use crate::registry::registry;
 
 /// Reads a classifier from its model file.
@@ -17,12 +19,18 @@ pub fn load(path: impl AsRef<Path>) -> Result<Classifier> {
 
 /// Reads a classifier that may use families or extractors of your own.
 pub fn load_with(path: impl AsRef<Path>, registry: Registry) -> Result<Classifier> {
-    read_as(path.as_ref(), registry, |file, registry| Classifier::load(&file.root, registry))
+    read_as(path.as_ref(), registry, |file, registry| match Model::new(file, registry)? {
+        Model { predictor: Predictor::Classifier(classifier), .. } => Ok(classifier),
+        other => Err(other.is_no("classifier")),
+    })
 }
 
-/// Reads a detector from its model file. A classifier of two classes serves as one too.
+/// Reads a detector from its model file. A fault finder, or a classifier of two classes, serves as one too.
 pub fn load_detector(path: impl AsRef<Path>) -> Result<Detector> {
-    read_as(path.as_ref(), registry(), |file, registry| Detector::load(&file.root, registry))
+    read_as(path.as_ref(), registry(), |file, registry| match file.root.name.as_str() {
+        FaultFinder::PART => Ok(Detector::new(FaultDetector(FaultFinder::load(&file.root)?))),
+        _ => Detector::load(&file.root, registry),
+    })
 }
 
 fn read_as<T>(path: &Path, registry: Registry, load: fn(ModelFile, &Registry) -> Result<T>) -> Result<T> {
@@ -39,6 +47,7 @@ pub struct Model {
 pub enum Predictor {
     Classifier(Classifier),
     Detector(Detector),
+    FaultFinder(FaultFinder),
 }
 
 impl Model {
@@ -49,6 +58,7 @@ impl Model {
     pub fn new(file: ModelFile, registry: &Registry) -> Result<Self> {
         let predictor = match file.root.name.as_str() {
             Classifier::PART => Predictor::Classifier(Classifier::load(&file.root, registry)?),
+            FaultFinder::PART => Predictor::FaultFinder(FaultFinder::load(&file.root)?),
             _ => Predictor::Detector(Detector::load(&file.root, registry)?),
         };
         Ok(Self { file, predictor })
@@ -61,20 +71,33 @@ impl Model {
     /// See [`Classifier::predict`].
     pub fn predict(&self, picture: impl Input) -> Result<Prediction> {
         let Predictor::Classifier(classifier) = &self.predictor else {
-            return Err(self.is_no("classifier", "detect"));
+            return Err(self.is_no("classifier"));
         };
         classifier.predict(picture)
     }
 
-    /// See [`Detector::detect`].
+    /// See [`Detector::detect`]. A fault finder gives its faults.
     pub fn detect(&self, picture: impl Input, sought: Sought) -> Result<Vec<Detection>> {
-        let Predictor::Detector(detector) = &self.predictor else {
-            return Err(self.is_no("detector", "predict"));
-        };
-        detector.detect(picture, sought)
+        match &self.predictor {
+            Predictor::Detector(detector) => detector.detect(picture, sought),
+            Predictor::FaultFinder(finder) => faults(finder, picture, sought),
+            Predictor::Classifier(_) => Err(self.is_no("detector")),
+        }
     }
 
-    fn is_no(&self, wanted: &'static str, command: &'static str) -> Error {
-        FileError::OtherModel { found: self.file.root.name.clone(), wanted, command }.into()
+    /// See [`FaultFinder::inspect`].
+    pub fn inspect(&self, picture: impl Input) -> Result<Inspection> {
+        let Predictor::FaultFinder(finder) = &self.predictor else { return Err(self.is_no("fault finder")) };
+        finder.inspect(picture)
+    }
+
+    /// The error of taking it for a model of another task.
+    pub fn is_no(&self, wanted: &'static str) -> Error {
+        let (found, command) = match self.predictor {
+            Predictor::Classifier(_) => ("classifier", "predict"),
+            Predictor::Detector(_) => ("detector", "detect"),
+            Predictor::FaultFinder(_) => ("fault finder", "predict"),
+        };
+        FileError::OtherModel { found: found.into(), wanted, command }.into()
     }
 }

@@ -1,7 +1,7 @@
 //! Judging a model of any task by what it said of samples.
 
 use itertools::Itertools;
-use ocellus_core::{DetectorResults, Figures, ModelFigures, ModelResults, Result, Results};
+use ocellus_core::{AnomalyResults, DetectorResults, Figures, ModelFigures, ModelResults, Result, Results};
 use ocellus_metrics::Advice;
 use serde::{Deserialize, Serialize};
 
@@ -45,6 +45,7 @@ pub struct Assessment<R = TaskResults> {
 pub enum TaskResults {
     Classifier(Box<ModelResults>),
     Detector(Box<DetectorResults>),
+    FaultFinder(Box<AnomalyResults>),
 }
 ocellus_artifact::artifact!(Assessment, "assessment");
 
@@ -55,14 +56,15 @@ impl<R> Assessment<R> {
 }
 
 impl Assessment {
-    /// The figure that the report leads with: a classifier's accuracy, balanced if the classes are uneven, or a
-    /// detector's mAP50. `None` if there is nothing to test on.
+    /// The figure that the report leads with: a classifier's accuracy, balanced if the classes are uneven, a
+    /// detector's mAP50, or a fault finder's ROC AUC. `None` if there is nothing to test on.
     pub fn score(&self) -> Option<f64> {
         match &self.results {
             TaskResults::Classifier(it) => Some(it.test_unseen.as_ref().or(it.test.as_ref())?.headline().1),
             TaskResults::Detector(it) => {
                 [&it.test_unseen, &it.test, &it.held_out].into_iter().flatten().next()?.map50
             }
+            TaskResults::FaultFinder(it) => it.test_unseen.as_ref().or(it.test.as_ref())?.roc_auc,
         }
     }
 
@@ -76,6 +78,9 @@ impl Assessment {
             }
             TaskResults::Detector(it) => {
                 drop(results.detectors.insert(name.into(), DetectorResults { advice, ..*it }))
+            }
+            TaskResults::FaultFinder(it) => {
+                drop(results.anomalies.insert(name.into(), AnomalyResults { advice, ..*it }))
             }
         }
     }

@@ -1,12 +1,13 @@
 //! Learning as a library: from samples, in files or in memory, to a model and its assessment. This crate knows no
 //! pipeline file, stage or output folder, and keeps its work in any [`Cache`](ocellus_artifact::Cache).
 //!
-//! `task` and `assessment` are the skeleton. `classification` and `detection` each supply a fit, scores and metrics.
+//! `task` and `assessment` are the skeleton. `classification`, `detection` and `faults` each supply a fit, scores and metrics.
 
 mod assessment;
 mod classification;
 mod context;
 mod detection;
+mod faults;
 mod features;
 mod galleries;
 mod loader;
@@ -25,6 +26,7 @@ pub use detection::{
     DetectionData, DetectorPlan, DetectorSettings, NETWORK_STEP, ObjectDetection, StageSettings,
     evaluate_detector,
 };
+pub use faults::{AnomalyPlan, AnomalySettings, FaultFinding, evaluate_fault_finder};
 pub use features::{FeatureSets, FeatureSettings};
 pub use loader::Loader;
 pub use one_or_many::OneOrMany;

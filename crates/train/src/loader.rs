@@ -1,9 +1,9 @@
 //! Samples' pictures and rows, through the cache.
 
 use itertools::Itertools;
-use ndarray::{Array2, ArrayView1, s};
+use ndarray::{Array2, ArrayView1};
 use ocellus_artifact::{Cache, Floats, ItemCache, Rounded};
-use ocellus_classifier::{Classifier, Leaf, View};
+use ocellus_classifier::{Classifier, Leaf, Prediction, View};
 use ocellus_core::{Digest, Picture, Prepare, Result, Sample};
 use ocellus_dataset::{Source, prepared};
 use rayon::prelude::*;
@@ -86,14 +86,14 @@ impl Loader<'_> {
     }
 
     /// What a classifier says of each sample.
-    pub fn probabilities(&self, classifier: &Classifier, samples: &[&Sample]) -> Result<Array2<f64>> {
-        let mut table = Array2::zeros((samples.len(), classifier.decision.classes.len()));
-        let size = classifier.batch_size();
-        for (index, batch) in samples.chunks(size).enumerate() {
-            let part = classifier.probabilities(batch.len(), &|leaf, views| self.rows(leaf, batch, views))?;
-            table.slice_mut(s![index * size..index * size + batch.len(), ..]).assign(&part);
-        }
-        Ok(table)
+    pub fn predictions(&self, classifier: &Classifier, samples: &[&Sample]) -> Result<Vec<Prediction>> {
+        let batches = samples.chunks(classifier.batch_size());
+        batches
+            .map(|batch| {
+                classifier.predict_described(batch.len(), &|leaf, views| self.rows(leaf, batch, views))
+            })
+            .flatten_ok()
+            .collect()
     }
 }
 

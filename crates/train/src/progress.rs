@@ -13,3 +13,9 @@ pub fn bar(doing: &'static str, steps: usize) -> ProgressBar {
     let bar = ProgressBar::new(steps as u64).with_style(style).with_message(doing);
     BARS.add(bar.with_finish(ProgressFinish::AndClear))
 }
+
+/// The same as a function to call after each step, for the crates that draw nothing.
+pub fn steps(doing: &'static str, steps: usize) -> Box<dyn Fn() + Sync> {
+    let bar = bar(doing, steps);
+    Box::new(move || bar.inc(1))
+}

@@ -6,7 +6,8 @@ use cargo_metadata::{DependencyKind, Metadata, Package};
 const LAYERS: [&str; 7] = [
     "core math artifact",
     "picture dataset annotations hub",
-    "features network backprop embedding external classifier detect tree logistic svm adaboost boosting forest cascade",
+    "features network backprop neighbours embedding external classifier detect anomaly \
+     tree logistic svm adaboost boosting forest cascade",
     "runtime",
     "train search metrics conformance",
     "recipes pipeline store report",

@@ -11,7 +11,10 @@ cases! {
     NoPictures => "there are no pictures", "{ARRANGE}";
     NoReadablePictures => "there are no readable pictures in it", "check the path";
     NoClasses => "no training picture has a class", "{ARRANGE}";
-    OneClass { class: String } => "only the class `{class}` has training pictures, and it takes two", "{ARRANGE}";
+    OneClass { class: String } => "only the class `{class}` has training pictures, and it takes two",
+        "{ARRANGE}; or, to find faults from good pictures alone, use `ocellus train --good DIR`";
+    FewGoodPictures { count: usize } => "a fault finder needs at least two good pictures to train on, and there are {count}",
+        "give a folder of good pictures, ideally 50 or more, or one with `train/good` and `test/KIND`";
     LonePicture { class: String } => "the class `{class}` has only one training picture",
         "add pictures to it, ideally 20 or more, or take the class out";
     TestOnlyClass { class: String, path: String, known: Vec<String> } => "the class `{class}` of {path} has no training pictures",

@@ -23,7 +23,8 @@ cases! {
     MissingTensor { name: String } => "the tensor `{name}` is missing from the weights";
     NotFloats { name: String, found: String } => "the tensor `{name}` holds {found} values", "save the weights as floats of 16 or 32 bits";
     Misfit { name: String } => "the shape of {name} does not fit the network";
-    NotATransformer => "a detector needs a transformer", "use facebook/dinov2-small, -base or -large";
+    NotATransformer => "detectors and fault finders need a transformer", "use facebook/dinov2-small, -base or -large";
+    Unwanted => "a fault finder stands on a pretrained network", "leave out --no-pretrained, or name a folder with --pretrained=FOLDER";
     NotFinite => "the network gives values that are not finite", "{DOWNLOAD_AGAIN}";
     SmallInput { shape: Shape } => "pictures of {shape} are smaller than the network's patches",
         "remove the feature set's `prepare`, so that the network's own is used";

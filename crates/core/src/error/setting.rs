@@ -23,10 +23,11 @@ cases! {
     NotAnAssignment => "there is no `=`", "write key=value, as in --set models.svm.params.c=10";
     NotInATable { key: String } => "what holds `{key}` is no table";
     NotAFileName { name: String } => "`{name}` cannot be a file's name", "use letters, digits, `-` and `_`";
-    NothingToRun => "there is nothing to run", "add a table [models.NAME] or [detectors.NAME]";
+    NothingToRun => "there is nothing to run", "add a table [models.NAME], [detectors.NAME] or [anomalies.NAME]";
     NoData => "the models have no data", "add a table [data] with a `source`";
     BoxesOrCrops => "a detector learns from either `boxes` or `crops`", "give one of the two";
     NetworkOrScanner => "a detector has either a `network` or a `scanner`", "give one of the two";
+    NotFor { flag: &'static str, model: &'static str } => "{flag} is not for a {model}", "leave it out";
     EmptyList => "the list is empty", "give at least one value";
     BadRange { most: usize } => "a range must hold from 1 to {most} values", "write its lower end first";
     RangeInGrid => "a continuous range cannot be part of a grid", "set `draws` for a random search, or use `linspace` or `logspace`";

@@ -2,11 +2,12 @@
 
 use ocellus_artifact::{Cache, Floats, pack, stored, unpack};
 use ocellus_backprop::{Grid, Weights, forward};
-use ocellus_core::{Detection, Params, Part, Picture, Result, SettingError, params};
+use ocellus_core::{Detection, Params, Part, Picture, Result, params};
+use ocellus_network::{Tile, tiles};
 use ocellus_picture::Augmentation;
 use rayon::prelude::*;
 
-use super::backbone::{Backbone, Tile, tiles};
+use super::backbone::Backbone;
 use super::decode::{average_with_mirror, objects};
 use super::head::{FIRST_LOGIT, Head, Standard};
 
@@ -80,9 +81,9 @@ impl NetworkDetector {
     /// For each cell of a picture of whole patches, from the tile that answers for it.
     fn outputs(&self, picture: &Picture, weights: &Weights, cache: Option<&dyn Cache>) -> Result<Grid> {
         let patches =
-            [picture.shape.width, picture.shape.height].map(|pixels| pixels / self.backbone.patch());
+            [picture.shape.width, picture.shape.height].map(|pixels| pixels / self.backbone.network.patch());
         let of_tile = |(tile, own): (Tile, Tile)| {
-            let maps = self.backbone.maps(&self.backbone.cut(picture, tile), cache)?;
+            let maps = self.backbone.maps(&self.backbone.network.cut(picture, tile), cache)?;
             let inputs = self.fitted.standard.apply(maps.part(maps.whole()));
             Ok((tile, own, forward(&self.head.layers, weights, inputs, None)))
         };
@@ -108,21 +109,19 @@ impl DetectorModel for NetworkDetector {
         self.fitted.range
     }
 
-    fn check(&self, Sought { min_size, max_size, .. }: Sought) -> Result<()> {
-        let (from, to) = (min_size.unwrap_or(1.0), max_size.unwrap_or(f32::INFINITY));
-        (from <= to).ok_or_else(|| {
-            SettingError::BadSizes { label: self.fitted.labels.join(", "), from, to, least: 1.0 }.into()
-        })
+    fn check(&self, sought: Sought) -> Result<()> {
+        sought.check_order(&self.fitted.labels.join(", "))
     }
 
     /// Where `min_size` would be less than a patch, the picture is searched at a larger size.
     fn find(&self, picture: Picture, sought: Sought, cache: Option<&dyn Cache>) -> Result<Vec<Detection>> {
         let (usual, own) = (self.fitted.size as f32, picture.shape.bounds().size());
-        let needed =
-            sought.min_size.map_or(usual, |least| own * (self.backbone.patch() as f32 / least).min(2.0));
+        let needed = sought
+            .min_size
+            .map_or(usual, |least| own * (self.backbone.network.patch() as f32 / least).min(2.0));
         let found = self.logits(&picture, needed.clamp(usual, HeadSettings::LARGEST_SIZE as f32), cache)?;
-        let sizes = sought.min_size.unwrap_or(0.0)..=sought.max_size.unwrap_or(f32::INFINITY);
-        let wanted = found.into_iter().filter(|it| sizes.contains(&it.rect.size()));
+
+        let wanted = found.into_iter().filter(|it| sought.sizes().contains(&it.rect.size()));
         Ok(wanted
             .map(|it| Detection { score: scaled_score(it.score - self.fitted.threshold), ..it })
             .collect())

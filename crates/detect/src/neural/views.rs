@@ -2,10 +2,11 @@
 
 use itertools::Itertools;
 use ocellus_core::{Annotation, Digest, Generator, Picture, Rect, generator};
+use ocellus_network::{Tile, tiles};
 use ocellus_picture::{Augmentation, resize};
 use rand::RngExt;
 
-use super::backbone::{Backbone, Tile, tiles};
+use super::backbone::Backbone;
 
 /// An object with less of its box in sight is neither asked for nor held against the head.
 const LEAST_VISIBLE: f32 = 0.5;
@@ -42,8 +43,9 @@ impl Framing<'_> {
     fn resized(&self, picture: &Picture, factors: [f32; 2]) -> Picture {
         let [width, height] = self
             .backbone
+            .network
             .patches(picture.shape, self.size, factors)
-            .map(|count| count * self.backbone.patch());
+            .map(|count| count * self.backbone.network.patch());
         resize(picture, width, height)
     }
 
@@ -67,7 +69,8 @@ impl Framing<'_> {
                 Augmentation { copies: 1, mirror: is_mirrored, brightness: 0.25, ..Augmentation::default() };
             light.view(&self.resized(picture, [scale * stretch, scale / stretch]), 1, random.random())
         };
-        let patches = [seen.shape.width, seen.shape.height].map(|pixels| pixels / self.backbone.patch());
+        let patches =
+            [seen.shape.width, seen.shape.height].map(|pixels| pixels / self.backbone.network.patch());
         let [across, down] = [(patches[0], picture.shape.width), (patches[1], picture.shape.height)]
             .map(|(to, from)| 2.0 * to as f32 / from as f32);
         let in_cells = |it: &Annotation| {
@@ -78,7 +81,7 @@ impl Framing<'_> {
         let boxes = boxes.iter().map(in_cells).collect_vec();
         tiles(patches)
             .into_iter()
-            .map(|(tile, _)| (self.backbone.cut(&seen, tile), within(&boxes, tile)))
+            .map(|(tile, _)| (self.backbone.network.cut(&seen, tile), within(&boxes, tile)))
             .collect()
     }
 }

@@ -53,7 +53,8 @@ impl StageLearner<'_> {
         };
         let chain = (self.features)(&samples.iter().map(cut).collect_vec())?;
         let classes = vec![format!("not {label}"), label.to_owned()];
-        let members = vec![Member { chain, views: vec![View::default()], models: Vec::new() }];
+        let members =
+            vec![Member { chain, views: vec![View::default()], models: Vec::new(), familiarity: None }];
         let decision = Decision { classes, positive: Some(OBJECT), threshold: None };
         Ok(WindowClassifier { classifier: Classifier { decision, members }, frame })
     }

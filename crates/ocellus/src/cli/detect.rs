@@ -17,7 +17,7 @@ use crate::print;
 
 #[derive(Args)]
 pub struct Detect {
-    /// A detector's .ocellus file, or that of a classifier of two classes
+    /// A detector's .ocellus file, or that of a fault finder or of a classifier of two classes
     model: PathBuf,
     /// Pictures, folders (searched to any depth) or zips
     #[arg(required = true, value_name = "PATH")]

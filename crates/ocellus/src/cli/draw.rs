@@ -1,11 +1,11 @@
-//! Copies of pictures with boxes drawn on them.
+//! Copies of pictures with boxes or heat maps drawn on them.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use ocellus::Result;
 use ocellus::artifact::write_atomically;
-use ocellus::core::{At, Rect};
+use ocellus::core::{At, Picture, Rect};
 use ocellus::data::names::DRAWING;
 use ocellus::data::{Source, decode_to_show, encode_png};
 use ocellus_report::captioned;
@@ -29,7 +29,7 @@ pub struct Drawings<'a> {
 struct Drawing<'a> {
     source: &'a Source,
     path: &'a str,
-    boxes: Vec<(Rect, [u8; 3], String)>,
+    draw: Box<dyn Fn(&Picture) -> Picture + Sync>,
     target: PathBuf,
 }
 
@@ -45,19 +45,29 @@ impl<'a> Drawings<'a> {
         path: &'a str,
         boxes: impl Iterator<Item = (Rect, Option<usize>, String)>,
     ) {
+        let boxes: Vec<_> =
+            boxes.map(|(rect, class, caption)| (rect, class.map_or(IGNORED, colour), caption)).collect();
+        self.add_drawn_by(source, path, move |picture| captioned(picture, &boxes));
+    }
+
+    pub fn add_drawn_by(
+        &mut self,
+        source: &'a Source,
+        path: &'a str,
+        draw: impl Fn(&Picture) -> Picture + Sync + 'static,
+    ) {
         let stem = Path::new(path).file_stem().unwrap_or_default().to_string_lossy();
         let mut names = std::iter::once(format!("{stem}{DRAWING}"))
             .chain((2..).map(|number| format!("{stem}-{number}{DRAWING}")));
         let name = names.find(|name| self.names.insert(name.to_lowercase())).expect("numbers do not run out");
-        let boxes = boxes.map(|(rect, class, caption)| (rect, class.map_or(IGNORED, colour), caption));
-        self.drawings.push(Drawing { source, path, boxes: boxes.collect(), target: self.folder.join(name) });
+        self.drawings.push(Drawing { source, path, draw: Box::new(draw), target: self.folder.join(name) });
     }
 
     pub fn write(self) -> Result<()> {
-        self.drawings.par_iter().try_for_each(|Drawing { source, path, boxes, target }| {
+        self.drawings.par_iter().try_for_each(|Drawing { source, path, draw, target }| {
             let picture =
                 source.read(path).and_then(|bytes| decode_to_show(&bytes)).at(source.locate(path))?;
-            write_atomically(target, &encode_png(&captioned(&picture, boxes)))
+            write_atomically(target, &encode_png(&draw(&picture)))
         })
     }
 }

@@ -53,6 +53,9 @@ fn describe(bytes: &[u8]) -> Result<Map<String, Value>> {
             Ok(Predictor::Detector(it)) => {
                 tables.extend([json!({ "labels": it.labels() }), json!(it.facts())])
             }
+            Ok(Predictor::FaultFinder(it)) => {
+                tables.push(json!({ "sizes": it.scales.iter().map(|scale| scale.size).collect::<Value>() }))
+            }
             _ => {}
         }
         tables.extend(rest);

@@ -22,7 +22,7 @@ use print::Format;
 use tracing::Level;
 use tracing_subscriber::fmt::format::FmtSpan;
 
-/// Trains image classifiers and object detectors from your own pictures, and says how good they are.
+/// Trains image classifiers, object detectors and fault finders from your own pictures, and says how good they are.
 #[derive(Parser)]
 #[command(
     version,
@@ -43,9 +43,9 @@ struct Arguments {
 enum Command {
     /// Train a model with nothing to tune, and write its report and its pipeline
     Train(train::Train),
-    /// Label pictures with a classifier
+    /// Label pictures with a classifier or a fault finder
     Predict(predict::Predict),
-    /// Find objects in pictures with a detector
+    /// Find objects in pictures with a detector, or faults with a fault finder
     Detect(detect::Detect),
     /// Measure a saved model on labelled data, and write a report
     Evaluate(evaluate::Evaluate),

@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum};
 use ocellus::core::{At, SettingError};
 use ocellus::data::{Source, to_csv};
-use ocellus::{Classifier, Prediction, Result};
+use ocellus::{Classifier, FaultFinder, Model, Prediction, Predictor, Result};
 use serde_json::{Value, json};
 
+use crate::draw::Drawings;
 use crate::pictures::Pictures;
 use crate::print;
 
@@ -17,13 +18,16 @@ const UNSURE: &str = "unsure";
 
 #[derive(Args)]
 pub struct Predict {
-    /// A classifier's .ocellus file
+    /// A classifier's or a fault finder's .ocellus file
     model: PathBuf,
     /// Pictures, folders (searched to any depth) or zips
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
     labelling: Labelling,
+    /// For a fault finder, also write each picture, with its heat map and its faults outlined, into DIR
+    #[arg(long, value_name = "DIR")]
+    draw: Option<PathBuf>,
 }
 
 #[derive(Args, Default)]
@@ -51,7 +55,20 @@ enum Table {
 
 impl Predict {
     pub fn execute(self) -> Result<()> {
-        self.labelling.print(&ocellus::load(&self.model)?, &self.paths)
+        let (model, Self { labelling, paths, draw, .. }) = (Model::open(&self.model)?, &self);
+        let refuse = |is_given: bool, flag, model| (!is_given).ok_or(SettingError::NotFor { flag, model });
+        match &model.predictor {
+            Predictor::Classifier(classifier) => {
+                refuse(draw.is_some(), "--draw", "classifier")?;
+                labelling.print(classifier, paths)
+            }
+            Predictor::FaultFinder(finder) => {
+                refuse(labelling.probabilities, "--probabilities", "fault finder")?;
+                refuse(labelling.min_score > 0.0, "--min-score", "fault finder")?;
+                labelling.print_anomalies(finder, paths, draw.as_deref())
+            }
+            _ => Err(model.is_no("classifier").at(self.model.display())),
+        }
     }
 }
 
@@ -73,6 +90,14 @@ impl Labelling {
             );
             rows.push((source.locate(path), prediction));
         }
+        let unfamiliar = rows.iter().filter(|(_, prediction)| prediction.is_unfamiliar()).count();
+        if unfamiliar > 0 {
+            let verb = if unfamiliar == 1 { "is" } else { "are" };
+            let all = rows.len();
+            tracing::warn!(
+                "{unfamiliar} of {all} pictures {verb} unfamiliar: unlike all training pictures, and scored near chance"
+            );
+        }
         let classes = if self.probabilities { &classifier.decision.classes[..] } else { &[] };
         match self.format {
             Table::Csv => print::text(as_csv(&rows, classes))?,
@@ -80,12 +105,45 @@ impl Labelling {
         }
         pictures.verdict()
     }
+
+    /// The same for a fault finder, with heat maps in any folder to `draw` into.
+    fn print_anomalies(&self, finder: &FaultFinder, paths: &[PathBuf], draw: Option<&Path>) -> Result<()> {
+        let (pictures, mut drawings, mut rows) = (Pictures::open(paths), draw.map(Drawings::new), Vec::new());
+        let inputs = pictures.all();
+        for (&(source, path), outcome) in
+            inputs.iter().zip(finder.inspect_each(&inputs, |(source, path)| source.read(path)))
+        {
+            let Some(inspection) = pictures.report(outcome.at(source.locate(path))) else { continue };
+            let label = inspection.label();
+            pictures.report(self.sort_into.iter().try_for_each(|folder| copy(source, path, folder, label)));
+            rows.push((source.locate(path), label, inspection.anomaly));
+            if let Some(drawings) = &mut drawings {
+                drawings.add_drawn_by(source, path, move |picture| inspection.drawn_on(picture));
+            }
+        }
+        match self.format {
+            Table::Csv => {
+                let cells = rows
+                    .into_iter()
+                    .map(|(path, label, anomaly)| [path, label.into(), json!(anomaly).to_string()]);
+                print::text(to_csv(
+                    std::iter::once(["path", "label", "anomaly"].map(String::from)).chain(cells),
+                ))?
+            }
+            Table::Json => {
+                let row =
+                    |(path, label, anomaly)| json!({ "path": path, "label": label, "anomaly": anomaly });
+                print::json(&rows.into_iter().map(row).collect::<Value>())?
+            }
+        }
+        drawings.map_or(Ok(()), Drawings::write).and_then(|()| pictures.verdict())
+    }
 }
 
 fn as_csv(rows: &[(String, Prediction)], classes: &[String]) -> String {
     let header = ["path", "label", "score"].map(String::from).into_iter();
     let header: Vec<_> = header.chain(classes.iter().map(|class| format!("p_{class}"))).collect();
-    let row = |(path, Prediction { label, score, probabilities }): &(String, Prediction)| {
+    let row = |(path, Prediction { label, score, probabilities, .. }): &(String, Prediction)| {
         let figures = std::iter::once(score).chain(&probabilities[..classes.len()]);
         [path.clone(), label.clone()].into_iter().chain(figures.map(|p| json!(p).to_string())).collect()
     };

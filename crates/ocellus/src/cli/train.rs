@@ -15,8 +15,11 @@ use crate::print::Format;
 #[derive(Args)]
 pub struct Train {
     /// A folder or a zip with a folder of pictures per class, or a CSV of path and label
-    #[arg(value_name = "DIR", required_unless_present = "objects")]
+    #[arg(value_name = "DIR", required_unless_present_any = ["objects", "good"])]
     data: Option<PathBuf>,
+    /// Train a fault finder on good pictures alone: a folder or zip of them, or one with train/good and test/KIND
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["data", "objects", "positive"])]
+    good: Option<PathBuf>,
     /// How much time to spend on accuracy
     #[arg(long, default_value = "normal", value_parser = one_of::<Effort>(&["quick", "normal", "thorough"]))]
     effort: Effort,
@@ -32,7 +35,8 @@ pub struct Train {
     positive: Option<String>,
     #[command(flatten)]
     related: Group,
-    /// Choose the positive class by a threshold that meets a goal: f1, fpr=0.01 or recall=0.95
+    /// Choose the positive class by a threshold that meets a goal: f1, fpr=0.01 or recall=0.95. For --good, the rate of
+    /// false alarms [default: fpr=0.02]
     #[arg(long, value_name = "GOAL")]
     threshold: Option<Goal>,
     /// Leave out pictures that cannot be read, and list them in the report
@@ -84,9 +88,14 @@ impl Train {
         let usual = if self.no_pretrained { Pretrained::Never } else { Pretrained::Auto };
         let pretrained = pretrained.map_or(usual, Pretrained::Network);
         let Objects { boxes, crops, backgrounds, label } = self.objects;
-        let command = if self.data.is_some() { "predict" } else { "detect" };
+        let command = if self.data.is_some() || self.good.is_some() { "predict" } else { "detect" };
         let objects = boxes.map(Data::Boxes).or(crops.map(|crops| Data::Crops(crops, label)));
-        let data = self.data.map(Data::Classes).or(objects).expect("the usage requires one");
+        let data = self
+            .data
+            .map(Data::Classes)
+            .or(objects)
+            .or(self.good.map(Data::Good))
+            .expect("the usage requires one");
         let Options { out, store, memory, .. } = self.places.options();
         let folder = out.map_or_else(|| Job::new(&run_name(data.path()), &[data.path()]).claim(), Ok)?;
         let (seed, out, store) = (seed.into(), Some(folder.clone()), Some(store));

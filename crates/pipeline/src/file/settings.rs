@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use indexmap::IndexMap;
 use ocellus_dataset::DataSettings;
-use ocellus_train::{DetectorSettings, FeatureSettings, ModelSettings};
+use ocellus_train::{AnomalySettings, DetectorSettings, FeatureSettings, ModelSettings};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -16,7 +16,7 @@ pub struct PipelineFile {
     pub name: Option<String>,
     /// The source of all randomness.
     pub seed: u64,
-    /// Also save the model with the best cross-validated score, or else the only detector, as `model.ocellus`.
+    /// Also save the model with the best cross-validated score, or else the only detector or fault finder, as `model.ocellus`.
     pub choose: bool,
     /// The labelled pictures that the models learn from.
     pub data: Option<DataSettings>,
@@ -28,6 +28,8 @@ pub struct PipelineFile {
     pub scans: IndexMap<String, ScanSettings>,
     /// Detectors to train, by name.
     pub detectors: IndexMap<String, DetectorSettings>,
+    /// Fault finders to train, by name.
+    pub anomalies: IndexMap<String, AnomalySettings>,
 }
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]

@@ -62,7 +62,7 @@ impl Writer<'_> {
             let keys = [keys, &[key]].concat();
             let has_header = matches!(
                 keys[..],
-                [_] | ["features" | "models" | "detectors" | "scans", _]
+                [_] | ["features" | "models" | "detectors" | "anomalies" | "scans", _]
                     | [.., "scanner" | "verifier" | "head" | "params"]
             );
             if has_header && value.is_object() {

@@ -4,7 +4,10 @@ use std::time::Instant;
 
 use itertools::Itertools;
 use ocellus_core::{Dataset, Digest, Result};
-use ocellus_train::{Assessment, DetectionData, DetectorPlan, DetectorSettings, Fitted, Search, digest_of};
+use ocellus_train::{
+    AnomalySettings, Assessment, DetectionData, DetectorPlan, DetectorSettings, FaultFinding, Fitted, Search,
+    digest_of,
+};
 use serde_json::json;
 
 use super::choose::Choice;
@@ -35,6 +38,16 @@ impl<'a> Run<'a> {
         }
         for (name, plan) in &pipeline.detectors {
             detector(graph, name, plan, &inputs.detectors[name]);
+        }
+        for (name, plan) in &pipeline.anomalies {
+            let [training, test] = FaultFinding::new(plan, &inputs.anomalies[name], run.context).digests()?;
+            // Where the pictures lie shapes nothing.
+            let mut settings = json!(AnomalySettings { good: "".into(), ..plan.settings.clone() });
+            settings["network's files or seed"] = plan.learner.to_string().into();
+            settings[TRAINING_PICTURES] = training.to_string().into();
+            let (fit, tested) = (StageId::Fit(name.clone()), json!({ TEST_PICTURES: test.to_string() }));
+            graph.add::<Fitted>(fit.clone(), [], settings);
+            graph.add::<Assessment>(StageId::Evaluate(name.clone()), [fit], tested);
         }
         let all = graph.0.values().map(|stage| stage.id.clone()).collect_vec();
         let data = graph.0.get(&StageId::Data.name()).map(|data| data.key.to_string());

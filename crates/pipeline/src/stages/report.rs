@@ -41,14 +41,12 @@ impl Report {
     }
 }
 
-/// Those of the chosen classifier, or else of the one that cross-validation likes best.
+/// Those of the chosen classifier, or else of the one that cross-validation likes best, or else of a fault finder.
 fn suspects(results: &Results, figures: &Figures) -> Option<String> {
     let score = |name: &&String| results.models[*name].best.cv_score.unwrap_or(f64::MIN);
-    let name = results.chosen.as_ref().or(results
-        .models
-        .keys()
-        .rev()
-        .max_by(|a, b| score(a).total_cmp(&score(b))))?;
+    let best = results.models.keys().rev().max_by(|a, b| score(a).total_cmp(&score(b)));
+    let trained = results.anomalies.iter().find(|(_, it)| it.training.is_some()).map(|(name, _)| name);
+    let name = results.chosen.as_ref().or(best).or(trained)?;
     let row = |it: &SuspectLabel| {
         [it.path.clone(), it.label.clone(), it.suggested.clone(), format!("{:.6}", it.score)]
     };

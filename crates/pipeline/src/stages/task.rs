@@ -2,18 +2,18 @@
 
 use ocellus_classifier::Classifier;
 use ocellus_core::Result;
-use ocellus_train::{Assessment, Classification, Fitted, ObjectDetection, Search, Task};
+use ocellus_train::{Assessment, Classification, FaultFinding, Fitted, ObjectDetection, Search, Task};
 
 use crate::graph::StageId;
 use crate::run::Run;
 
 /// The one place where a table of the file becomes a task.
 fn task<'a>(run: &'a Run, name: &str) -> Result<Box<dyn Task + 'a>> {
-    Ok(match run.pipeline.detectors.get(name) {
-        Some(plan) => {
-            Box::new(ObjectDetection { plan, data: &run.inputs.detectors[name], context: run.context })
-        }
-        None => Box::new(Classification { learner: run.learner(name), search: search(run, name)? }),
+    let Run { pipeline, inputs, context, .. } = *run;
+    Ok(match (pipeline.detectors.get(name), pipeline.anomalies.get(name)) {
+        (Some(plan), _) => Box::new(ObjectDetection { plan, data: &inputs.detectors[name], context }),
+        (_, Some(plan)) => Box::new(FaultFinding::new(plan, &inputs.anomalies[name], context)),
+        _ => Box::new(Classification { learner: run.learner(name), search: search(run, name)? }),
     })
 }
 

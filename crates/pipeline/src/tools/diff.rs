@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 
 use itertools::Itertools;
-use ocellus_core::results::{self, DetectionMetrics, ModelResults, Results};
+use ocellus_core::results::{self, AnomalyMetrics, DetectionMetrics, ModelResults, Results};
 use ocellus_core::{FileError, Result};
 use ocellus_metrics::PairedTest;
 use serde::Serialize;
@@ -85,7 +85,13 @@ fn headlines(run: &Results) -> Value {
         let [held_out, test] = [&it.held_out, &it.test].map(|metrics| metrics.as_ref().map(figures));
         (name, json!({ "held_out": held_out, "test": test }))
     });
-    json!({ "models": models, "chosen": run.chosen, "scans": run.scans, "detectors": detectors.collect::<Value>() })
+    let anomalies = run.anomalies.iter().filter_map(|(name, it)| {
+        let AnomalyMetrics { roc_auc, pixel_roc_auc, recall, false_alarm_rate, .. } = it.test.as_ref()?;
+        let test = json!({ "roc_auc": roc_auc, "pixel_roc_auc": pixel_roc_auc, "recall": recall, "false_alarm_rate": false_alarm_rate });
+        Some((name, json!({ "test": test })))
+    });
+    let [detectors, anomalies]: [Value; 2] = [detectors.collect(), anomalies.collect()];
+    json!({ "models": models, "chosen": run.chosen, "scans": run.scans, "detectors": detectors, "anomalies": anomalies })
 }
 
 impl Comparison {

@@ -5,12 +5,13 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use ocellus_annotations::{BoxSet, holds_boxes};
+use ocellus_anomaly::FaultFinder;
 use ocellus_artifact::ModelFile;
 use ocellus_classifier::Classifier;
 use ocellus_core::{At, Figures, Registry, Result, Results};
-use ocellus_dataset::{Source, TestSettings};
+use ocellus_dataset::{InspectionSet, Source, TestSettings};
 use ocellus_detect::Sought;
-use ocellus_train::{Context, default_budget, evaluate_classifier, evaluate_detector};
+use ocellus_train::{Context, default_budget, evaluate_classifier, evaluate_detector, evaluate_fault_finder};
 
 use crate::output::Output;
 use crate::record::{StageRecord, to_json};
@@ -31,14 +32,20 @@ pub struct Evaluation {
 }
 
 impl Evaluation {
-    /// Scores a classifier on classes, or a detector or a classifier as one on boxes, and writes the report.
+    /// Scores a model on the data of its task, or a classifier as a detector on boxes, and writes the report.
     pub fn run(&self, file: &ModelFile, registry: &Registry) -> Result<Results> {
         fs::metadata(&self.data).at(self.data.display()).map_err(|error| error.remedy("check the path"))?;
         let (started, store) = (Instant::now(), Store::open_for_run(&self.store, &self.out)?);
         let context = Context { registry, cache: &store, seed: 0, budget: default_budget() };
         let (mut results, mut figures) =
             (Results { name: self.name.clone(), ..Results::default() }, Figures::default());
-        let assessment = if file.root.name != Classifier::PART || holds_boxes(&self.data) {
+        let assessment = if file.root.name == FaultFinder::PART {
+            evaluate_fault_finder(
+                file,
+                &InspectionSet::open(Source::open(&self.data)?, self.settings, &store)?,
+                &store,
+            )?
+        } else if file.root.name != Classifier::PART || holds_boxes(&self.data) {
             let set = BoxSet::open(&self.data, self.settings.group, &store)?.warned();
             evaluate_detector(file, &set, self.sought, self.iou, context)?
         } else {

@@ -88,6 +88,9 @@ fn recipe(
     // With pictures to spare, more folds would not sharpen the choice.
     let folds = if model.search_samples.is_some() { validation.folds.min(3) } else { validation.folds };
     (model.folds, model.shuffle, model.threshold) = (Some(folds), true, threshold);
+    model.familiarity = true;
+    recipe
+        .comment(&["models", name, "familiarity"], "A picture unlike all of these gets a score near chance.");
     if validation.is_nested {
         (data.hold_out, model.nested) = (0.0, Some(validation::FOLDS));
         recipe.comment(&["data", "hold_out"], "Too few pictures to spare some for a test: see `nested`.");

@@ -52,6 +52,19 @@ impl Axis {
         Self { span: low..high, logarithmic: true, ticks, ..Self::exact(title, 0.0..1.0) }
     }
 
+    /// A logarithmic axis for positive values, with a tick at each power of two.
+    pub fn doubling(title: &str, values: impl IntoIterator<Item = f64>) -> Self {
+        let (low, high) = extent(values.into_iter().map(f64::log2));
+        let (low, high) = (low.floor() as i32, (high.ceil() as i32).max(1));
+        let ticks = (low..=high).map(|power| 2f64.powi(power)).map(|at| (at, number(at))).collect();
+        Self {
+            span: 2f64.powi(low)..2f64.powi(high),
+            logarithmic: true,
+            ticks,
+            ..Self::exact(title, 0.0..1.0)
+        }
+    }
+
     /// The `n`th name stands at `n`. At most `room` of them are written.
     pub fn named(title: &str, names: &[String], room: usize) -> Self {
         let ticks = names.iter().enumerate().step_by(names.len().div_ceil(room).max(1));

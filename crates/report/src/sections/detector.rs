@@ -56,7 +56,7 @@ pub fn label_tables(results: &Results) -> impl Iterator<Item = Table> {
     results.detectors.values().filter_map(|it| measured(it).next()).map(|(_, metrics)| by_label(metrics))
 }
 
-fn with_interval(value: f64, interval: Option<&[f64; 2]>) -> String {
+pub fn with_interval(value: f64, interval: Option<&[f64; 2]>) -> String {
     decimal(value)
         + &interval.map_or_default(|ends| format!(" ({})", between(ends, |end| format!("{end:.2}"))))
 }

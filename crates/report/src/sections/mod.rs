@@ -1,5 +1,6 @@
 //! What a report says, a module per topic.
 
+mod anomalies;
 mod box_errors;
 mod confusion;
 mod data;
@@ -32,6 +33,9 @@ pub fn document(results: &Results, figures: &Figures) -> Document {
     sections.extend(results.detectors.iter().map(|(name, found)| {
         detector::section(name, found, &figures.models.get(name).unwrap_or(&none).galleries)
     }));
+    for (name, found) in &results.anomalies {
+        sections.push(anomalies::section(name, found, figures.models.get(name).unwrap_or(&none)));
+    }
     sections.retain(|section| !section.blocks.is_empty());
     let subtitle = results.data.as_ref().map(data::in_one_line).unwrap_or_default();
     Document { title: results.name.clone(), subtitle, sections }
@@ -40,7 +44,11 @@ pub fn document(results: &Results, figures: &Figures) -> Document {
 /// All that the report warns of or advises. Where there are several models, each sentence names those that it is about.
 pub fn advice(results: &Results) -> Vec<String> {
     let classifiers = results.models.iter().map(|(name, it)| (name, &it.advice));
-    let all = classifiers.chain(results.detectors.iter().map(|(name, it)| (name, &it.advice))).collect_vec();
+    let detectors = results.detectors.iter().map(|(name, it)| (name, &it.advice));
+    let all = classifiers
+        .chain(detectors)
+        .chain(results.anomalies.iter().map(|(name, it)| (name, &it.advice)))
+        .collect_vec();
     let line = |text: &String| {
         let names =
             all.iter().filter(|(_, advice)| advice.contains(text)).map(|(name, _)| name).collect_vec();
@@ -56,5 +64,6 @@ pub fn headline_tables(results: &Results) -> Vec<Table> {
     [comparison, scan::table(results), detector::table(results)]
         .into_iter()
         .chain(detector::label_tables(results))
+        .chain(anomalies::tables(results))
         .collect()
 }

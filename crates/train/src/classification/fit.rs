@@ -1,8 +1,8 @@
 //! The final fit of what a search chose.
 
 use itertools::Itertools;
-use ndarray::{Array2, Axis};
-use ocellus_classifier::{Calibrated, Chain, Classifier, Decision, Leaf, Member, View};
+use ndarray::{Array2, Axis, s};
+use ocellus_classifier::{Calibrated, Chain, Classifier, Decision, Familiarity, Leaf, Member, View};
 use ocellus_core::Result;
 
 use super::plan::Design;
@@ -33,7 +33,12 @@ impl Learner<'_> {
             Ok(Calibrated { model, sharpness: search.kept[candidate] })
         };
         let models = candidates.iter().map(fit).collect::<Result<_>>()?;
-        Ok(Member { chain, views: design.prediction_views.clone(), models })
+        let plain = examples.rows.slice(s![..;design.training_views.len(), ..]);
+        let familiarity = match self.plan.settings.familiarity && candidates.contains(&search.winner()) {
+            true => Familiarity::fit(plain, &self.samples, training.seed)?,
+            false => None,
+        };
+        Ok(Member { chain, views: design.prediction_views.clone(), models, familiarity })
     }
 
     /// The chain fitted to the samples at `positions`, and its rows of them. With `feature_samples`, only these rows are

@@ -1,5 +1,7 @@
 //! What a classifier said of samples.
 
+use std::collections::HashMap;
+
 use itertools::Itertools;
 use ndarray::{Array2, Axis};
 use ocellus_classifier::{Classifier, Decision};
@@ -19,8 +21,13 @@ pub struct ClassPredictions<'a> {
 
 impl<'a> ClassPredictions<'a> {
     pub fn new(loader: Loader<'a>, classifier: &'a Classifier, samples: Vec<&'a Sample>) -> Result<Self> {
-        let probabilities = loader.probabilities(classifier, &samples)?;
-        let labels = classifier.decision.labels(&probabilities);
+        let (predictions, classes) =
+            (loader.predictions(classifier, &samples)?, &classifier.decision.classes);
+        let probabilities = Array2::from_shape_fn((samples.len(), classes.len()), |(at, class)| {
+            predictions[at].probabilities[class]
+        });
+        let positions: HashMap<_, _> = classes.iter().zip((0..).map(ClassId)).collect();
+        let labels = predictions.iter().map(|prediction| positions[&prediction.label]).collect();
         Ok(Self { loader, classifier, samples, labels, probabilities })
     }
 

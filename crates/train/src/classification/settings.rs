@@ -64,6 +64,9 @@ pub struct ModelSettings {
     pub calibrate: bool,
     /// Answer with the positive class from the probability that meets this goal out of fold.
     pub threshold: Option<Goal>,
+    /// Let the probabilities fall towards chance for a picture that is unlike all training pictures.
+    #[serde(default)]
+    pub familiarity: bool,
     /// Cross-validate the winner on parts of the samples too.
     #[serde(default)]
     pub learning_curve: bool,

@@ -126,23 +126,20 @@ impl Predictions for BoxPredictions<'_> {
         test_unseen: Option<DetectionMetrics>,
         seen: &[bool],
     ) -> Result<Assessment<DetectorResults>> {
-        let repeats = seen.iter().filter(|&&seen| seen).count();
-
         let objects = test_unseen
             .as_ref()
             .or(test.as_ref())
             .map(|test| test.objects)
             .filter(|&objects| objects < FEW_OBJECTS);
         let few = objects.map(|objects| Advice::FewObjects { objects, is_test: self.is_test });
-        let repeats =
-            (1..seen.len()).contains(&repeats).then_some(Advice::SomeRepeats { repeats, all: seen.len() });
+
         let unlabelled =
             Some(unlabelled(&self.pictures).len()).filter(|&count| count > 0).map(Advice::UnlabelledObjects);
         let next = test_unseen.as_ref().or(test.as_ref()).map_or_default(diagnosis::on_boxes);
         Ok(Assessment {
             results: DetectorResults { test, test_unseen, ..DetectorResults::default() },
             figures: ModelFigures { galleries: galleries(&self.pictures)?, ..ModelFigures::default() },
-            advice: repeats.into_iter().chain(few).chain(unlabelled).chain(next).collect(),
+            advice: Advice::on_repeats(seen).into_iter().chain(few).chain(unlabelled).chain(next).collect(),
         })
     }
 }

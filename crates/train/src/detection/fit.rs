@@ -115,10 +115,7 @@ impl<'a> ObjectDetection<'a> {
     ) -> Result<(Trained, Params)> {
         let (Context { registry, cache, seed, budget }, settings) =
             (self.context, &self.plan.settings.head.clone().unwrap_or_default());
-        let progress = |doing, steps| -> Box<dyn Fn() + Sync> {
-            let bar = progress::bar(doing, steps);
-            Box::new(move || bar.inc(1))
-        };
+
         let plan = HeadPlan {
             settings,
             network: registry
@@ -130,7 +127,7 @@ impl<'a> ObjectDetection<'a> {
             memory: budget,
             cache,
             key: Digest::of_value(&(RELEASE, self.plan.learner, network, settings, self.data.digest())),
-            progress,
+            progress: progress::steps,
         };
         let trained = train_head(set, &plan, &|found| self.threshold(examples, &set.labels, None, found))?;
         Ok((trained, params! { "network": json!(network), "head": json!(settings) }))

@@ -8,5 +8,6 @@ mod settings;
 
 pub use self::assessment::evaluate_detector;
 pub use self::data::DetectionData;
+pub(crate) use self::data::unreadable;
 pub use self::fit::ObjectDetection;
 pub use self::settings::{DetectorPlan, DetectorSettings, NETWORK_STEP, StageSettings};
