@@ -10,7 +10,6 @@ use ocellus_embedding::Embedding;
 use ocellus_network::{Network, Request, Tokens};
 use rayon::prelude::*;
 
-use super::pretrained::photos;
 use crate::figure::{Figure, Figures};
 use crate::rig::{Desk, Rig, fastest, number};
 
@@ -95,4 +94,9 @@ pub fn linear_probe(desk: &Desk, source: &str) -> Result<f64> {
     fs::write(desk.path("full.toml"), pipeline)?;
     desk.ocellus(&["run", "full.toml", "--out", "out"])?;
     number(&desk.results()?, "/models/full/test/accuracy")
+}
+
+pub fn photos(rig: &Rig, folder: &str) -> Result<Vec<PathBuf>> {
+    let folder = rig.data.join(folder);
+    Ok(data::Source::open(&folder)?.pictures().iter().map(|path| folder.join(path)).collect())
 }

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use ocellus::core::{Params, Picture, params};
-use ocellus::data::{Source, encode_png, load};
+use ocellus::data::{encode_png, load};
 use ocellus::ndarray::{Array1, Array2};
 use xshell::Shell;
 
-use super::network::{default_network, maps};
+use super::network::{default_network, maps, photos};
 use crate::figure::{Figure, Figures};
 use crate::rig::{Desk, Rig, fastest, number};
 
@@ -73,11 +73,6 @@ fn saved(desk: &Desk, pictures: &[Picture]) -> Result<Vec<PathBuf>> {
         Ok(fs::write(&path, encode_png(picture)).map(|()| path)?)
     };
     pictures.iter().enumerate().map(save).collect()
-}
-
-pub fn photos(rig: &Rig, folder: &str) -> Result<Vec<PathBuf>> {
-    let folder = rig.data.join(folder);
-    Ok(Source::open(&folder)?.pictures().iter().map(|path| folder.join(path)).collect())
 }
 
 /// The prepared pictures and their embeddings.

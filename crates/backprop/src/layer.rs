@@ -4,7 +4,7 @@ use ocellus_math::{add_outer_products, add_scaled, dot, gelu, gelu_gradient, nor
 
 use crate::depthwise;
 use crate::grid::Grid;
-use crate::parameters::Weights;
+use crate::weights::Weights;
 
 const EPSILON: f32 = 1e-5;
 

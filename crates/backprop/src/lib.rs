@@ -10,8 +10,10 @@ mod optimizer;
 mod parameters;
 #[cfg(test)]
 mod tests;
+mod weights;
 
 pub use grid::Grid;
 pub use layer::{Layer, Tape, backward, forward};
 pub use optimizer::{Optimizer, Schedule};
-pub use parameters::{Parameters, Weights};
+pub use parameters::Parameters;
+pub use weights::Weights;

@@ -13,7 +13,8 @@ use ocellus_math::{add_scaled, dot, product, vectorized};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::parameters::{Block, Kind, Parameters};
+use crate::parameters::Parameters;
+use crate::weights::{Block, Kind};
 
 const BETAS: [f32; 2] = [0.9, 0.99];
 const EPSILON: f32 = 1e-8;

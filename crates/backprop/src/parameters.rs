@@ -9,37 +9,12 @@ use rand::RngExt;
 use rayon::prelude::*;
 
 use crate::layer::Layer;
+use crate::weights::{Block, Kind, Weights};
 
 /// Makes layers, and gives each its place in the list.
 #[derive(Default)]
 pub struct Parameters {
     blocks: Vec<Block>,
-}
-
-/// One layer's weights, and then a bias for each output.
-pub(crate) struct Block {
-    start: usize,
-    pub outputs: usize,
-    /// The weights of one output.
-    pub terms: usize,
-    pub kind: Kind,
-    /// The deviation that its outputs start with, given inputs with one of 1.
-    gain: f32,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Kind {
-    Hidden,
-    Output,
-    Depthwise,
-}
-
-/// Values of the parameters, with the matrices packed for their products.
-pub struct Weights<'a> {
-    parameters: &'a Parameters,
-    values: &'a [f32],
-    /// For each block that is a matrix: by outputs, and then by inputs if gradients are wanted.
-    packed: Vec<Vec<Panels>>,
 }
 
 impl Parameters {
@@ -114,34 +89,6 @@ impl Parameters {
             let wanted = if block.kind == Kind::Depthwise { 0 } else { 1 + usize::from(learns) };
             [matrix, matrix.t()].into_iter().take(wanted).map(Panels::new).collect()
         };
-        Weights { parameters: self, values, packed: self.blocks.par_iter().map(pack).collect() }
-    }
-}
-
-impl Block {
-    pub fn weights(&self) -> Range<usize> {
-        self.start..self.start + self.outputs * self.terms
-    }
-
-    fn bias(&self) -> Range<usize> {
-        self.weights().end..self.weights().end + self.outputs
-    }
-}
-
-impl Weights<'_> {
-    /// A block's weights and its bias.
-    pub(crate) fn of(&self, block: usize) -> (&[f32], &[f32]) {
-        let block = &self.parameters.blocks[block];
-        (&self.values[block.weights()], &self.values[block.bias()])
-    }
-
-    /// The same parts of a list of gradients.
-    pub(crate) fn gradients<'g>(&self, block: usize, all: &'g mut [f32]) -> (&'g mut [f32], &'g mut [f32]) {
-        let block = &self.parameters.blocks[block];
-        all[block.start..block.bias().end].split_at_mut(block.weights().len())
-    }
-
-    pub(crate) fn packed(&self, block: usize) -> &[Panels] {
-        &self.packed[block]
+        Weights { blocks: &self.blocks, values, packed: self.blocks.par_iter().map(pack).collect() }
     }
 }

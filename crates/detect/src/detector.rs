@@ -1,14 +1,11 @@
 //! From pictures to labelled boxes.
 
 use ocellus_artifact::Cache;
-use ocellus_classifier::Classifier;
-use ocellus_core::{Detection, Part, Picture, Registry, Result, Shape};
+use ocellus_core::{Detection, Picture, Result, Shape};
 use ocellus_picture::{Input, peek, with_range};
 use rayon::prelude::*;
 
 use crate::model::{DetectorModel, Sought};
-use crate::neural::NetworkDetector;
-use crate::sliding_window::SlidingWindow;
 
 /// The files and pixels that are in memory at once, unless one picture has more.
 const BATCH_BYTES: usize = 128 << 20;
@@ -19,15 +16,6 @@ pub struct Detector(Box<dyn DetectorModel>);
 impl Detector {
     pub fn new(model: impl DetectorModel + 'static) -> Self {
         Self(Box::new(model))
-    }
-
-    /// Reads a detector, or a classifier of two classes to use as one.
-    pub fn load(part: &Part, registry: &Registry) -> Result<Self> {
-        match part.name.as_str() {
-            SlidingWindow::PART => SlidingWindow::load(part, registry).map(Self::new),
-            NetworkDetector::PART => NetworkDetector::load(part).map(Self::new),
-            _ => SlidingWindow::from_classifier(Classifier::load(part, registry)?).map(Self::new),
-        }
     }
 
     /// The objects in a picture, the surest first. It may be a path, a file's bytes or pixels.

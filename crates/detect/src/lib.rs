@@ -7,6 +7,7 @@
 mod class_detector;
 mod detector;
 mod frame;
+mod load;
 mod model;
 mod neural;
 mod pyramid;

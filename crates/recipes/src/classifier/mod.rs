@@ -23,7 +23,7 @@ use self::features::feature_sets;
 use self::framing::Framing;
 use self::model::svm;
 use self::overview::Overview;
-use self::pretrained::on_network;
+use self::pretrained::{PRETRAINED_MODEL, on_network};
 use self::trial::Trial;
 use self::validation::Validation;
 use crate::network::{Backbone, Network};
@@ -31,7 +31,6 @@ use crate::options::TrainOptions;
 use crate::recipe::{Recipe, written};
 
 const CLASSICAL_MODEL: &str = "svm";
-const PRETRAINED_MODEL: &str = "pretrained";
 
 /// The recipe for a classifier on `source`.
 pub fn classifier(name: &str, source: &Source, options: &TrainOptions, context: Context) -> Result<Recipe> {

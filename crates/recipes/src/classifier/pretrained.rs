@@ -14,6 +14,7 @@ use crate::network::Backbone;
 use crate::options::Effort;
 use crate::recipe::Recipe;
 
+pub const PRETRAINED_MODEL: &str = "pretrained";
 /// The set that has nothing from the network.
 pub const CLASSICAL: &str = "classical";
 /// With more rows, the support vectors are shortened to keep the model file small, and the search takes a part.

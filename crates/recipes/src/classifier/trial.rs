@@ -8,8 +8,7 @@ use ocellus_dataset::Source;
 use ocellus_pipeline::PipelineFile;
 use ocellus_train::{Context, Experiment, FeatureSets, Learner, ModelPlan, ModelSettings};
 
-use super::PRETRAINED_MODEL;
-use super::pretrained::CLASSICAL;
+use super::pretrained::{CLASSICAL, PRETRAINED_MODEL};
 
 const PICTURES: usize = 2000;
 /// The lead that is worth a network's time and size. The classical features' copies make up for a smaller one.

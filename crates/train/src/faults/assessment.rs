@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use serde_json::json;
 
 use super::galleries::beside_good_pictures;
+use super::inspect::inspect;
 use crate::detection::unreadable;
 use crate::{Assessment, Predictions, TaskResults};
 
@@ -59,16 +60,6 @@ pub fn on_test_set(
     let only_repeats = (specimens.is_empty() && !tested.is_empty()).then_some(Advice::OnlyRepeats);
     assessment.advice.splice(..0, only_repeats.into_iter().chain(unreadable(&set.source, &set.skipped)));
     Ok(assessment)
-}
-
-pub fn inspect(
-    finder: &FaultFinder,
-    set: &InspectionSet,
-    specimens: &[&Specimen],
-    cache: &dyn Cache,
-) -> Result<Vec<Inspection>> {
-    let files = specimens.iter().map(|it| (it.sample.digest, it.facts.fingerprint.shape)).collect_vec();
-    finder.inspect_files(&files, &|at| set.picture(&specimens[at].sample.path, finder.range), cache)
 }
 
 fn pixel_counts(

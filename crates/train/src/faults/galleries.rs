@@ -8,7 +8,7 @@ use ocellus_dataset::{InspectionSet, Specimen};
 use ocellus_picture::resize;
 use rayon::prelude::*;
 
-use super::assessment::inspect;
+use super::inspect::inspect;
 use crate::samples::spread;
 
 const SIDE: f32 = 291.0;

@@ -3,6 +3,7 @@
 mod assessment;
 mod fit;
 mod galleries;
+mod inspect;
 mod settings;
 
 pub use self::assessment::evaluate_fault_finder;
