@@ -5,6 +5,7 @@ mod commands;
 mod detector;
 mod errors;
 mod families;
+mod faults;
 mod figures;
 mod head;
 mod honesty;

@@ -51,6 +51,23 @@ fn every_stored_detector_finds_its_recorded_boxes() {
     }
 }
 
+#[test]
+fn a_stored_fault_finder_and_a_stored_familiarity_give_their_recorded_answers() {
+    let project = Project::new("");
+    for name in ["parts", "wary"] {
+        let path = |extension| repository(&format!("tests/fixtures/stored/3-anomaly/{name}.{extension}"));
+        project.write("model.ocellus", fs::read(path("ocellus")).unwrap());
+        let now = project.ok("predict model.ocellus sample/astronaut.png");
+        let figure = |table: &str| table.trim().rsplit(',').next().unwrap().parse::<f64>().unwrap();
+        assert!(
+            (figure(&now) / figure(&fs::read_to_string(path("csv")).unwrap()) - 1.0).abs() < 0.03,
+            "{now}"
+        );
+        let file = stored(&format!("3-anomaly/{name}.ocellus"));
+        assert!(saved_again(&file) == file.root);
+    }
+}
+
 fn stored(name: &str) -> ModelFile {
     ocellus::artifact::read(&repository("tests/fixtures/stored").join(name)).unwrap()
 }
@@ -59,7 +76,8 @@ fn saved_again(file: &ModelFile) -> Part {
     match Model::new(file.clone(), &ocellus::registry()).unwrap().predictor {
         Predictor::Classifier(classifier) => classifier.save(),
         Predictor::Detector(detector) => detector.save(),
-        _ => unreachable!("there are two tasks"),
+        Predictor::FaultFinder(finder) => finder.save(),
+        _ => unreachable!("there are three tasks"),
     }
 }
 

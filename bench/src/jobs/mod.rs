@@ -2,7 +2,9 @@
 
 mod boxes;
 mod detectors;
+mod exported;
 mod face_study;
+mod faults;
 mod grouping;
 mod install;
 mod learners;
@@ -38,6 +40,9 @@ pub const BENCH: &[Job] = &[
     ("boxes-aquarium", |rig| boxes::train(rig, "aquarium", [0.78, 0.42])),
     ("boxes-cat-heads", |rig| boxes::train(rig, "cat-heads", [0.98, 0.0])),
     ("head", boxes::head),
+    ("faults-bottles", faults::bottles),
+    ("faults-tiles", faults::tiles),
+    ("unfamiliar", faults::unfamiliar),
     ("face-detector", detectors::faces),
     ("cat-heads", detectors::cat_training),
     ("svm-small", |rig| learners::svm(rig, "2000")),
@@ -61,6 +66,10 @@ pub const BENCH: &[Job] = &[
 pub const VERIFY: &[Job] = &[
     ("face-study", face_study::agreement),
     ("pretrained", pretrained::agreement),
+    ("onnx-land-use", |rig| exported::classifier(rig, "land-use")),
+    ("onnx-cats", |rig| exported::classifier(rig, "cats")),
+    ("onnx-raccoons", |rig| exported::detector(rig, "raccoons")),
+    ("onnx-bottles", |rig| exported::fault_finder(rig, "bottles")),
     ("swap", workflows::swap),
     ("snakemake", |rig| workflows::snakemake(rig, &["--cores", "2"])),
     ("slurm", |rig| workflows::snakemake(rig, workflows::ON_SLURM)),

@@ -3,6 +3,7 @@
 //!
 //! `patches` describes them, `fit` fills a memory bank for each size of picture, and `finder` is the fitted model.
 
+mod export;
 mod finder;
 mod fit;
 mod inspection;

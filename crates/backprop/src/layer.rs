@@ -6,7 +6,7 @@ use crate::depthwise;
 use crate::grid::Grid;
 use crate::weights::Weights;
 
-const EPSILON: f32 = 1e-5;
+pub const EPSILON: f32 = 1e-5;
 
 /// Those with weights come from [`Parameters`](crate::Parameters), and hold the number of their block.
 pub enum Layer {

@@ -4,6 +4,7 @@
 //! sum in a fixed order, and a model does not depend on the number of threads.
 
 mod depthwise;
+mod export;
 mod grid;
 mod layer;
 mod optimizer;
@@ -12,6 +13,7 @@ mod parameters;
 mod tests;
 mod weights;
 
+pub use export::export;
 pub use grid::Grid;
 pub use layer::{Layer, Tape, backward, forward};
 pub use optimizer::{Optimizer, Schedule};

@@ -1,9 +1,11 @@
 //! Whether a picture is like any that a classifier was trained on.
 
+use std::f32::consts::LN_2;
+
 use itertools::Itertools;
 use ndarray::{Array2, ArrayView2, Axis, aview1};
 use ocellus_artifact::{Floats, pack, stored, unpack};
-use ocellus_core::{FileError, Part, Result, Sample};
+use ocellus_core::{FileError, Part, Result, Sample, Value};
 use ocellus_neighbours::{Bank, core_set, to_unit_length};
 use rayon::prelude::*;
 
@@ -23,18 +25,18 @@ const LEAST_GROUPS: usize = 5;
 /// Training rows, and how far from them those of other such pictures lie.
 pub struct Familiarity {
     /// The mean training row. Distances are by the angle around it.
-    pub centre: Floats,
-    pub bank: Bank,
+    centre: Floats,
+    bank: Bank,
     /// Familiarity is 1 up to this distance, and beyond it halves with every `half_life`.
-    pub reach: f32,
-    pub half_life: f32,
+    reach: f32,
+    half_life: f32,
 }
 stored! { Familiarity { centre: Floats, bank: Bank, reach: f32, half_life: f32 } }
 
 impl Familiarity {
     pub(crate) const PART: &str = "familiarity";
     /// It stays above this, so that the classes keep their order.
-    pub const LEAST: f32 = 1e-3;
+    const LEAST: f32 = 1e-3;
 
     /// From a row for each of the `samples`, if they are enough.
     pub fn fit(rows: ArrayView2<f32>, samples: &[&Sample], seed: u64) -> Result<Option<Self>> {
@@ -74,6 +76,12 @@ impl Familiarity {
         let distances = self.bank.distances(around(&self.centre, rows).view());
 
         Ok(distances.into_iter().map(|distance| familiarity(distance).into()).collect())
+    }
+
+    /// The same for one row, as nodes of a graph.
+    pub(crate) fn export<'g>(&self, row: Value<'g>) -> Value<'g> {
+        let distance = self.bank.export((row - row.graph.floats(&self.centre.0)).unit_length());
+        ((distance - self.reach) * (-LN_2 / self.half_life)).min(0.0).unary("Exp").max(Self::LEAST)
     }
 
     pub(crate) fn save(&self) -> Part {

@@ -3,6 +3,7 @@
 
 mod chain;
 mod classifier;
+mod export;
 mod familiarity;
 mod file;
 mod view;

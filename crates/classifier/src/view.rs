@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use ndarray::Axis;
 use ocellus_artifact::stored;
-use ocellus_core::{Digest, Picture, Scores};
-use ocellus_picture::Augmentation;
+use ocellus_core::{Digest, Picture, Result, Scores, Shape, Value};
+use ocellus_picture::{Augmentation, export};
 
 /// One way to look at a picture. The default is the picture as it is.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -42,6 +42,11 @@ impl View {
         }
         let seed = digest.zip(self.seed).map_or(0, |(digest, seed)| digest.child(seed).to_u64());
         Cow::Owned(self.augmentation.view(picture, self.copy, seed))
+    }
+
+    /// The same for prediction, as nodes of a graph.
+    pub(crate) fn export<'g>(&self, picture: Value<'g>, shape: Shape) -> Result<Value<'g>> {
+        if self.copy == 0 { Ok(picture) } else { export::view(picture, shape, &self.augmentation, self.copy) }
     }
 }
 

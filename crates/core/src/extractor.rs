@@ -6,7 +6,7 @@ use ndarray::Array2;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::{Component, Dense, Explanation, Params, Part, Picture, Prepare, Result, Shape};
+use crate::{Component, Dense, Explanation, Graph, Params, Part, Picture, Prepare, Result, Shape, Value};
 
 /// A way to describe pictures: the first step of a feature set.
 pub trait ExtractorKind: Component {
@@ -61,6 +61,11 @@ pub trait Extractor: Any + Send + Sync {
     }
 
     fn save(&self) -> Part;
+
+    /// The same as nodes of a graph: the rows of a batch that is laid out like [`Graph::picture`].
+    fn export<'g>(&self, _pictures: Value<'g>) -> Result<Value<'g>> {
+        Err(Graph::refusal(self.save().name))
+    }
 
     /// The same features over a whole picture, if windows can share them.
     fn dense(&self) -> Option<&dyn Dense> {

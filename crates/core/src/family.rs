@@ -4,7 +4,7 @@ use std::any::Any;
 
 use ndarray::ArrayView2;
 
-use crate::{ClassId, Component, Explanation, Hit, Params, Part, Result, Scores, Windows};
+use crate::{ClassId, Component, Explanation, Graph, Hit, Params, Part, Result, Scores, Value, Windows};
 
 /// A learning algorithm. No result may depend on the number of threads.
 pub trait Family: Component {
@@ -63,6 +63,11 @@ pub trait Model: Any + Send + Sync {
     }
 
     fn save(&self) -> Part;
+
+    /// [`scores`](Self::scores) as nodes of a graph, up to a constant for each row.
+    fn export<'g>(&self, _rows: Value<'g>) -> Result<Value<'g>> {
+        Err(Graph::refusal(self.save().name))
+    }
 
     /// The same for a model that was just fitted and for one that was loaded.
     fn explain(&self) -> Vec<Explanation> {

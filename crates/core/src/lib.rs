@@ -8,6 +8,7 @@ mod error;
 mod explanation;
 mod extractor;
 mod family;
+pub mod graph;
 mod groups;
 mod outline;
 mod params;
@@ -31,6 +32,7 @@ pub use error::{
 pub use explanation::{Explanation, Tile};
 pub use extractor::{Extractor, ExtractorKind, Plane};
 pub use family::{Family, Fold, Model, ProblemSize, Shared, Sink, Training};
+pub use graph::{Graph, Value};
 pub use groups::{GroupReason, GroupSummary, Sign};
 pub use outline::{GREEN, RED, outline};
 pub use params::{Params, parse_value};

@@ -2,7 +2,7 @@
 
 use ndarray::{Array2, ArrayView2};
 
-use crate::{Component, Params, Part, Result};
+use crate::{Component, Graph, Params, Part, Result, Value};
 
 /// A later step of a feature set. It is fitted inside each fold.
 pub trait TransformKind: Component {
@@ -17,6 +17,11 @@ pub trait Transform: Send + Sync {
     fn apply(&self, rows: Array2<f32>) -> Array2<f32>;
 
     fn save(&self) -> Part;
+
+    /// [`apply`](Self::apply) as nodes of a graph.
+    fn export<'g>(&self, _rows: Value<'g>) -> Result<Value<'g>> {
+        Err(Graph::refusal(self.save().name))
+    }
 
     /// Whether each column still stands for the feature that it stood for before.
     fn keeps_columns(&self) -> bool;

@@ -22,7 +22,7 @@ mod window_classifier;
 mod window_network;
 
 pub use detector::Detector;
-pub use model::{DetectorModel, Sought};
+pub use model::{DetectorModel, ExportedBoxes, Sought};
 pub use neural::{HeadPlan, HeadSettings, train_head};
 pub use scan::Scan;
 pub use train::{Found, Photo, Plan, StageLearner, Trained, TrainingSet, TrainingSettings, train};

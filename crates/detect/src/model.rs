@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use ocellus_artifact::Cache;
-use ocellus_core::{Detection, Params, Part, Picture, Result, SettingError};
+use ocellus_core::{Detection, Graph, Params, Part, Picture, Result, SettingError, Value};
 
 /// A fitted detector of any kind: plain data that finds objects.
 pub trait DetectorModel: Send + Sync {
@@ -23,6 +23,20 @@ pub trait DetectorModel: Send + Sync {
 
     /// What `ocellus inspect` shows beside the labels.
     fn facts(&self) -> Params;
+
+    /// [`find`](Self::find) as nodes of a graph, on [`Graph::picture`].
+    fn export<'g>(&self, _picture: Value<'g>) -> Result<ExportedBoxes<'g>> {
+        Err(Graph::refusal("cascade"))
+    }
+}
+
+/// A row for each object, the surest first.
+pub struct ExportedBoxes<'g> {
+    /// x, y, width and height.
+    pub boxes: Value<'g>,
+    pub scores: Value<'g>,
+    /// Indices into [`DetectorModel::labels`].
+    pub labels: Value<'g>,
 }
 
 /// What to look for. A size is the side of the square that has a box's area, in pixels.

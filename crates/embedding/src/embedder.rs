@@ -2,7 +2,9 @@
 
 use ndarray::Array2;
 use ocellus_artifact::{node, stored, unpack};
-use ocellus_core::{Digest, Error, Extractor, NetworkError, Part, Picture, PictureError, Result, Shape};
+use ocellus_core::{
+    Digest, Error, Extractor, NetworkError, Part, Picture, PictureError, Result, Shape, Value,
+};
 use ocellus_network::{FeatureMap, Network, Precision, Request, Tokens};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -108,6 +110,14 @@ impl Extractor for Embedder {
         let rows = pictures.par_iter().with_max_len(1).map(|picture| self.embed(picture, threads));
         let values = rows.collect::<Result<Vec<_>>>()?.concat();
         Ok(Array2::from_shape_vec((pictures.len(), self.features()), values).expect("a row for each picture"))
+    }
+
+    fn export<'g>(&self, pictures: Value<'g>) -> Result<Value<'g>> {
+        let maps = self.network.export(pictures, &self.header.blocks)?;
+        let (last, earlier) = maps.split_last().expect("a map for each block");
+        let mut parts = vec![last.class_token().unwrap_or_else(|| last.mean())];
+        parts.extend(earlier.iter().map(|map| map.mean()));
+        Ok(Value::concat(&parts, 1))
     }
 
     fn save(&self) -> Part {

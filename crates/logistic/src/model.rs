@@ -2,7 +2,7 @@
 
 use ndarray::ArrayView2;
 use ocellus_artifact::{Floats, pack, stored, unpack};
-use ocellus_core::{Error, Explanation, LearningError, Model, Part, Result, Scores};
+use ocellus_core::{Error, Explanation, LearningError, Model, Part, Result, Scores, Value};
 
 use crate::linear::forward;
 
@@ -70,6 +70,16 @@ impl Model for Regression {
 
     fn save(&self) -> Part {
         pack(NAME, VERSION, self)
+    }
+
+    fn export<'g>(&self, rows: Value<'g>) -> Result<Value<'g>> {
+        let learned = rows.dot(rows.graph.table(self.weights().t())) + rows.graph.floats(&self.bias);
+        let zero = self.reference.map(|_| rows.slice(1, 0..1) * 0.0);
+        let known = Value::concat(&Vec::from_iter([learned].into_iter().chain(zero)), 1);
+        let all = Value::concat(&[known, known.reduce("ReduceMax", 1).unsqueeze(1) - ABSENT], 1);
+        let order = Vec::from_iter(self.outputs.iter().copied().chain(self.reference));
+        let column = |class| order.iter().position(|&it| it == class).unwrap_or(order.len());
+        Ok(all.gather(1, rows.graph.indices((0..self.classes).map(column))))
     }
 
     fn explain(&self) -> Vec<Explanation> {

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use ndarray::{Array2, ArrayView2, Axis};
 use ocellus_artifact::Rounded;
+use ocellus_core::Value;
 use ocellus_math::{Int8Matrix, Int8Panels, dot};
 use rayon::prelude::*;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
@@ -56,9 +57,16 @@ impl Bank {
         self.vectors.first().map_or(0, Rounded::length)
     }
 
-    /// A row for each vector.
-    pub fn vectors(&self) -> Array2<f32> {
-        table(&self.vectors)
+    /// [`distances`](Self::distances) as nodes of a graph. The last axis goes.
+    pub fn export<'g>(&self, rows: Value<'g>) -> Value<'g> {
+        let (mut values, mut steps) = (Vec::new(), Vec::new());
+        for vector in table(&self.vectors).rows() {
+            let step = vector.fold(f32::MIN_POSITIVE, |most, value| value.abs().max(most)) / 127.0;
+            values.extend(vector.iter().map(|value| ((value / step).round() as i8).cast_unsigned()));
+            steps.push(step);
+        }
+        let cosines = rows.dot(rows.graph.quantized(values, &steps).transpose(&[1, 0]));
+        (-cosines.greatest(Self::NEIGHBOURS)[0].reduce("ReduceMean", -1) + 1.0).max(0.0)
     }
 
     /// For each of the unit `rows`, one less its mean cosine with the nearest vectors. It depends on no other row.

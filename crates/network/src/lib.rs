@@ -1,10 +1,12 @@
 //! Neural networks: layers, the networks that are written over them, and their running on a CPU.
 //!
 //! A network is data. `dinov2` and `resnet` list their layers (`layer`) with the published weights. `fold` merges layers
-//! and rounds their weights, `run` computes them, and a model file holds the same list.
+//! and rounds their weights, `run` computes them, `export` writes them as a graph, and a model file holds the same list.
 
 mod attention;
 mod dinov2;
+mod export;
+mod export_tiles;
 mod fold;
 mod layer;
 mod linear;
@@ -20,6 +22,7 @@ mod weights;
 mod window;
 
 pub use dinov2::{Transformer, dinov2};
+pub use export::ExportedMap;
 pub use layer::{Affine, Layer, Residual};
 pub use linear::{Linear, Precision};
 pub use map::FeatureMap;

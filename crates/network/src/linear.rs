@@ -2,6 +2,7 @@
 
 use ndarray::{Array2, ArrayView2, Axis, aview1};
 use ocellus_artifact::Floats;
+use ocellus_core::{Graph, Value};
 use ocellus_math::{Int8Matrix, Int8Panels, Panels, row_slices};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -91,6 +92,20 @@ impl Linear {
         if let Some(matrix) = self.floats() {
             self.matrix = Matrix::Int8(Int8Matrix::new(matrix));
         }
+    }
+
+    /// The matrix, with a row for each output, and the bias. Rounded weights stay in 8 bits in the graph's file.
+    pub(crate) fn export<'g>(&self, graph: &'g Graph) -> [Value<'g>; 2] {
+        let matrix = match &self.matrix {
+            Matrix::Float32(_) => graph.table(self.floats().expect("a network checks its layers")),
+            Matrix::Int8(Int8Matrix { smoothing, steps, values }) => {
+                let hadamard = Int8Matrix::hadamard();
+                let runs = graph.quantized(values.clone(), steps).reshape(&[-1, hadamard.nrows() as i64]);
+                let rows = runs.dot(graph.table(hadamard.view())).reshape(&[steps.len() as i64, -1]);
+                rows.slice(1, 0..smoothing.len() as i64) * graph.floats(smoothing)
+            }
+        };
+        [matrix, graph.floats(&self.bias.0)]
     }
 
     /// Lays the weights out for this processor.

@@ -15,7 +15,7 @@ const PART: &str = "network";
 const VERSION: u32 = 1;
 
 pub struct Network {
-    description: Description,
+    pub(crate) description: Description,
     precision: Precision,
     /// The output of each block.
     layouts: Vec<Layout>,

@@ -5,9 +5,9 @@ use ocellus_core::{NetworkError, Picture, Result, Shape};
 use crate::Network;
 
 /// A tile has about so many patches at most, since attention's time grows with their square.
-const TILE_PATCHES: usize = 1700;
+pub const TILE_PATCHES: usize = 1700;
 /// Neighbouring tiles share twice so many patches, so that each place is seen with its surroundings.
-const MARGIN: usize = 3;
+pub const MARGIN: usize = 3;
 
 /// A part of a picture, in patches.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,11 +38,15 @@ impl Network {
     /// The patches across and down of a picture that is resized to `size` and then stretched by `factors`.
     pub fn patches(&self, shape: Shape, size: f32, factors: [f32; 2]) -> [usize; 2] {
         let scale = size / shape.bounds().size() / self.patch() as f32;
-        // However narrow a picture is, it is not given more than four times the patches.
-        let most = 4 * (size as usize / self.patch()).pow(2).max(1);
+        let most = self.most_patches(size);
         let side =
             |pixels: usize, factor: f32| ((pixels as f32 * scale * factor).round() as usize).clamp(1, most);
         [side(shape.width, factors[0]), side(shape.height, factors[1])]
+    }
+
+    /// However narrow a picture is, it is not given more than four times the patches.
+    pub(crate) fn most_patches(&self, size: f32) -> usize {
+        4 * (size as usize / self.patch()).pow(2).max(1)
     }
 }
 

@@ -26,6 +26,7 @@ use std::path::Path;
 pub use ocellus_core::results::Results;
 pub use ocellus_dataset::Grouping;
 pub use ocellus_metrics::{Advice, Goal};
+pub use ocellus_onnx::export as export_onnx;
 pub use ocellus_pipeline::{Options, Pipeline};
 pub use ocellus_recipes::{DEFAULT_NETWORK, Data, Effort, Pretrained, TrainOptions};
 pub use ocellus_runtime::*;

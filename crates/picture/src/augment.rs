@@ -1,7 +1,7 @@
 //! Altered copies of a picture, to train on beside it.
 
 use ocellus_artifact::stored;
-use ocellus_core::{Error, Picture, Pixels, Rect, Result, generator};
+use ocellus_core::{Error, Generator, Picture, Pixels, Rect, Result, Shape, generator};
 use rand::RngExt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -54,21 +54,28 @@ impl Augmentation {
 
     /// Copy number `copy`, counted from 1, in the picture's own shape. Give each picture a `seed` of its own.
     pub fn view(&self, picture: &Picture, copy: usize, seed: u64) -> Picture {
+        let (window, light, mut random) = self.changes(picture.shape, copy, seed);
+        let mut view = warp(picture, window, picture.shape.width, picture.shape.height);
+        if let Some(factor) = light {
+            brighten(&mut view.pixels, factor);
+        }
+        if self.retake { retaken(view, &mut random) } else { view }
+    }
+
+    /// What a copy shows and the factor on its brightness, with the generator for the rest.
+    pub(crate) fn changes(&self, shape: Shape, copy: usize, seed: u64) -> (Window, Option<f32>, Generator) {
         let mut random = generator(seed, "augmentation", copy as u64);
         let mut within = |limit: f64| (limit * random.random_range(-1.0..=1.0)) as f32;
         let kept = 1.0 - within(self.crop).abs();
         let size = kept / (1.0 + within(self.scale));
-        let [(x, width), (y, height)] = [picture.shape.width, picture.shape.height].map(|side| {
+        let [(x, width), (y, height)] = [shape.width, shape.height].map(|side| {
             let center = 0.5 + within(self.shift) + within(0.5) * (1.0 - kept);
             (side as f32 * (center - size / 2.0), side as f32 * size)
         });
         let rect = Rect { x, y, width, height };
         let window = Window { rect, degrees: within(self.rotate), mirrored: self.mirror && copy % 2 == 1 };
-        let mut view = warp(picture, window, picture.shape.width, picture.shape.height);
-        if self.brightness > 0.0 {
-            brighten(&mut view.pixels, 1.0 + within(self.brightness));
-        }
-        if self.retake { retaken(view, &mut random) } else { view }
+        let light = (self.brightness > 0.0).then(|| 1.0 + within(self.brightness));
+        (window, light, random)
     }
 }
 

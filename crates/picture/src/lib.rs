@@ -2,6 +2,7 @@
 
 mod augment;
 mod decode;
+pub mod export;
 mod input;
 mod prepare;
 mod resize;

@@ -127,7 +127,7 @@ fn cut(picture: Picture, region: Region) -> Picture {
 }
 
 /// Rec. 601 weights in 65,536ths, which is how Pillow rounds them.
-const LUMA: [u32; 3] = [19595, 38470, 7471];
+pub(crate) const LUMA: [u32; 3] = [19595, 38470, 7471];
 
 fn gray(picture: Picture) -> Picture {
     let shape = Shape { channels: 1, ..picture.shape };

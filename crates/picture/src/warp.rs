@@ -34,10 +34,10 @@ pub fn warp(picture: &Picture, window: Window, width: usize, height: usize) -> P
 /// For x and for y in the source: its change along a row and down a column of the result, and its value at
 /// the result's top left corner.
 #[derive(Clone, Copy)]
-struct Affine([[f32; 3]; 2]);
+pub(crate) struct Affine([[f32; 3]; 2]);
 
 impl Affine {
-    fn of(Window { rect, degrees, mirrored }: Window, result: Shape) -> Self {
+    pub fn of(Window { rect, degrees, mirrored }: Window, result: Shape) -> Self {
         let (width, height) = (result.width as f32, result.height as f32);
         let (across, down) = (if mirrored { -rect.width } else { rect.width } / width, rect.height / height);
         let ((sine, cosine), (x, y)) = (degrees.to_radians().sin_cos(), rect.center());
@@ -47,7 +47,7 @@ impl Affine {
         Self([axis(across * cosine, -down * sine, x), axis(across * sine, down * cosine, y)])
     }
 
-    fn at(self, x: f32, y: f32) -> [f32; 2] {
+    pub fn at(self, x: f32, y: f32) -> [f32; 2] {
         self.0.map(|[across, down, corner]| across * x + (down * y + corner))
     }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ocellus_artifact::stored;
-use ocellus_core::{LearningError, Result, SettingError};
+use ocellus_core::{Graph, LearningError, Result, SettingError, Value};
 use ocellus_math::{exp_scaled, vectorized};
 
 use crate::Measure;
@@ -18,6 +18,11 @@ pub trait Kernel: Send + Sync {
 
     /// Turns each of `measures` into the kernel's value, whatever its neighbours are.
     fn apply(&self, coefficients: Coefficients, measures: &[f32], values: &mut [f32]);
+
+    /// The same as nodes of a graph.
+    fn export<'g>(&self, _coefficients: Coefficients, _measures: Value<'g>) -> Result<Value<'g>> {
+        Err(Graph::refusal(self.name()))
+    }
 }
 
 /// The settings that a kernel may use.
@@ -90,6 +95,10 @@ impl Kernel for Linear {
     fn apply(&self, _: Coefficients, measures: &[f32], values: &mut [f32]) {
         values.copy_from_slice(measures);
     }
+
+    fn export<'g>(&self, _: Coefficients, measures: Value<'g>) -> Result<Value<'g>> {
+        Ok(measures)
+    }
 }
 
 /// (gamma·x·z + coef0)^degree
@@ -111,6 +120,14 @@ impl Kernel for Polynomial {
             values.iter_mut().zip(measures).for_each(|(value, dot)| *value *= gamma * dot + coef0);
         });
     }
+
+    fn export<'g>(
+        &self,
+        Coefficients { gamma, degree, coef0 }: Coefficients,
+        measures: Value<'g>,
+    ) -> Result<Value<'g>> {
+        Ok((measures * gamma as f32 + coef0 as f32).binary("Pow", f32::from(degree)))
+    }
 }
 
 /// exp(−gamma·distance)
@@ -130,5 +147,9 @@ impl Kernel for Exponential {
 
     fn apply(&self, coefficients: Coefficients, measures: &[f32], values: &mut [f32]) {
         exp_scaled(values, -coefficients.gamma as f32, measures);
+    }
+
+    fn export<'g>(&self, coefficients: Coefficients, measures: Value<'g>) -> Result<Value<'g>> {
+        Ok((measures * -coefficients.gamma as f32).unary("Exp"))
     }
 }

@@ -4,6 +4,7 @@
 //! problem whose kernel matrix is at hand, and `path` solves one of any size for rising values of C.
 
 mod cache;
+mod export;
 mod fit;
 mod kernel;
 mod measure;

@@ -2,14 +2,14 @@
 
 use ndarray::{Array2, ArrayView2, Axis};
 
-use ocellus_core::{Explanation, FileError, LearningError, Model, Part, Result, Scores};
+use ocellus_core::{Explanation, FileError, LearningError, Model, Part, Result, Scores, Value};
 use ocellus_math::{Panels, dot, row_slices};
 use rayon::prelude::*;
 
 use crate::kernel::{Kernels, Tuned};
 use crate::measure::{Batch, Columns};
-use crate::pairs;
 use crate::stored::{NAME, Saved, Support};
+use crate::{export, pairs};
 
 /// Support vectors are scored this many at a time, so that a batch's measures stay in the cache.
 const BLOCK: usize = 512;
@@ -88,6 +88,10 @@ impl Model for Machine {
 
     fn save(&self) -> Part {
         self.saved.save()
+    }
+
+    fn export<'g>(&self, rows: Value<'g>) -> Result<Value<'g>> {
+        export::scores(&self.saved, &self.kernel, rows)
     }
 
     fn explain(&self) -> Vec<Explanation> {

@@ -2,7 +2,7 @@
 
 use ndarray::{Array2, ArrayView2};
 use ocellus_artifact::{pack, unpack};
-use ocellus_core::{Explanation, Model, Part, Result, Scores, scores_from_margins};
+use ocellus_core::{Explanation, Model, Part, Result, Scores, Value, scores_from_margins};
 
 use crate::Ensemble;
 
@@ -24,6 +24,8 @@ pub struct Kind {
     pub importance: &'static str,
     /// From the summed outputs of so many trees.
     pub scores: fn(Array2<f32>, usize) -> Scores,
+    /// The same as nodes of a graph.
+    pub export: for<'g> fn(Value<'g>, &Ensemble) -> Value<'g>,
 }
 
 impl Kind {
@@ -41,6 +43,10 @@ impl Model for TreeModel {
 
     fn save(&self) -> Part {
         pack(self.kind.name, VERSION, &(&self.ensemble, &self.importances))
+    }
+
+    fn export<'g>(&self, rows: Value<'g>) -> Result<Value<'g>> {
+        Ok((self.kind.export)(self.ensemble.export(rows), &self.ensemble))
     }
 
     fn explain(&self) -> Vec<Explanation> {
@@ -63,4 +69,9 @@ pub fn scores_from_outputs(outputs: Array2<f32>) -> Scores {
         Some(margins) if outputs.ncols() == 1 => scores_from_margins(margins),
         _ => outputs,
     }
+}
+
+/// The same as nodes of a graph.
+pub fn export_outputs<'g>(outputs: Value<'g>, ensemble: &Ensemble) -> Value<'g> {
+    if ensemble.start.len() == 1 { outputs.scores_from_margins() } else { outputs }
 }

@@ -8,7 +8,7 @@ const LAYERS: [&str; 7] = [
     "picture dataset annotations hub",
     "features network backprop neighbours embedding external classifier detect anomaly \
      tree logistic svm adaboost boosting forest cascade",
-    "runtime",
+    "runtime onnx",
     "train search metrics conformance",
     "recipes pipeline store report",
     "ocellus",

@@ -25,6 +25,8 @@ cases! {
     Misfit { name: String } => "the shape of {name} does not fit the network";
     NotATransformer => "detectors and fault finders need a transformer", "use facebook/dinov2-small, -base or -large";
     Unwanted => "a fault finder stands on a pretrained network", "leave out --no-pretrained, or name a folder with --pretrained=FOLDER";
+    NotExportable { part: String } => "the model holds `{part}`, which ONNX's standard operators cannot compute",
+        "only models that stand on a network alone can be exported: train again with --pretrained";
     NotFinite => "the network gives values that are not finite", "{DOWNLOAD_AGAIN}";
     SmallInput { shape: Shape } => "pictures of {shape} are smaller than the network's patches",
         "remove the feature set's `prepare`, so that the network's own is used";

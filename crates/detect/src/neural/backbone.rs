@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use ocellus_artifact::{Cache, Rounded};
 use ocellus_backprop::Grid;
-use ocellus_core::{Digest, Part, Picture, RELEASE, Result};
+use ocellus_core::{Digest, Part, Picture, RELEASE, Result, Value};
 use ocellus_network::{Network, Request, Tile, Tokens};
 use serde::{Deserialize, Serialize};
 
@@ -54,6 +54,12 @@ impl Backbone {
     pub fn maps(&self, tile: &Picture, cache: Option<&dyn Cache>) -> Result<Maps> {
         let Some(cache) = cache else { return self.compute(tile) };
         cache.get_or(self.key(tile), || self.compute(tile))
+    }
+
+    /// The same for a batch of tiles, as nodes of a graph.
+    pub fn export<'g>(&self, tiles: Value<'g>) -> Result<Value<'g>> {
+        let maps = self.network.export(tiles, &self.blocks)?;
+        Ok(Value::concat(&maps.iter().map(|map| map.places()).collect_vec(), 3))
     }
 
     fn compute(&self, tile: &Picture) -> Result<Maps> {

@@ -11,12 +11,12 @@ use crate::suppress::{Candidate, thin};
 /// About one chance in a hundred.
 const LEAST_LOGIT: f32 = -4.0;
 /// So many boxes are kept of a picture, or one for every so many cells if that is more.
-const MOST_BOXES: usize = 300;
+pub const MOST_BOXES: usize = 300;
 const CELLS_PER_BOX: usize = 20;
 /// Boxes of one label that overlap by more than this are one object.
-const SAME_OBJECT: f32 = 0.55;
+pub const SAME_OBJECT: f32 = 0.55;
 /// A cell has a say in a box that its own overlaps by this much.
-const VOTER: f32 = 0.6;
+pub const VOTER: f32 = 0.6;
 
 /// The distance that an output stands for. It may be negative, where an object is too small to hold a cell's centre.
 pub fn distance(output: f32) -> f32 {
@@ -96,8 +96,12 @@ pub fn average_with_mirror(outputs: &mut Grid, mirrored: &Grid) {
     for (cell, outputs) in outputs.places_mut().enumerate() {
         let other = mirrored.rows.row(cell + width - 1 - 2 * (cell % width));
         for (index, output) in outputs.iter_mut().enumerate() {
-            let is_sideways = index < FIRST_LOGIT && index % 2 == 0;
-            *output = (*output + other[if is_sideways { index ^ 2 } else { index }]) / 2.0;
+            *output = (*output + other[mirrored_output(index)]) / 2.0;
         }
     }
+}
+
+/// The output that says of a mirror image what this one says of the picture.
+pub fn mirrored_output(index: usize) -> usize {
+    if index < FIRST_LOGIT && index.is_multiple_of(2) { index ^ 2 } else { index }
 }

@@ -3,6 +3,7 @@
 
 mod backbone;
 mod decode;
+mod export;
 mod head;
 mod loss;
 mod model;

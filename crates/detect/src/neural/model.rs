@@ -2,18 +2,18 @@
 
 use ocellus_artifact::{Cache, Floats, pack, stored, unpack};
 use ocellus_backprop::{Grid, Weights, forward};
-use ocellus_core::{Detection, Params, Part, Picture, Result, params};
+use ocellus_core::{Detection, Params, Part, Picture, Result, Value, params};
 use ocellus_network::{Tile, tiles};
 use ocellus_picture::Augmentation;
 use rayon::prelude::*;
 
 use super::backbone::Backbone;
 use super::decode::{average_with_mirror, objects};
+use super::export;
 use super::head::{FIRST_LOGIT, Head, Standard};
-
 use super::settings::HeadSettings;
 use super::views::Framing;
-use crate::model::{DetectorModel, Sought, scaled_score};
+use crate::model::{DetectorModel, ExportedBoxes, Sought, scaled_score};
 
 const VERSION: u32 = 1;
 
@@ -129,6 +129,20 @@ impl DetectorModel for NetworkDetector {
 
     fn save(&self) -> Part {
         pack(Self::PART, VERSION, &self.fitted).with_children([self.backbone.save()])
+    }
+
+    fn export<'g>(&self, picture: Value<'g>) -> Result<ExportedBoxes<'g>> {
+        let Fitted { labels, size, mirror, threshold, standard, weights, .. } = &self.fitted;
+        let (graph, weights) = (picture.graph, self.head.parameters.with(&weights.0, false));
+        let head = |maps: Value<'g>| {
+            let inputs = (maps - graph.floats(&standard.means.0)) * graph.floats(&standard.factors.0);
+            ocellus_backprop::export(&self.head.layers, &weights, inputs, self.backbone.channels())
+        };
+        let outputs =
+            export::outputs(picture, &self.backbone, (*size, *mirror, FIRST_LOGIT + labels.len()), head)?;
+        let found = export::objects(picture, outputs);
+        let lead = found.scores - *threshold;
+        Ok(ExportedBoxes { scores: lead / (lead * lead + 1.0).unary("Sqrt") * 0.5 + 0.5, ..found })
     }
 
     fn facts(&self) -> Params {

@@ -2,7 +2,7 @@
 
 use ndarray::{Array2, ArrayView2, s};
 use ocellus_artifact::stored;
-use ocellus_core::{Error, Result};
+use ocellus_core::{Error, Result, Value};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -47,5 +47,9 @@ impl Reshape for First {
 
     fn apply(&self, rows: Array2<f32>) -> Array2<f32> {
         rows.slice(s![.., ..self.count.min(rows.ncols())]).as_standard_layout().into_owned()
+    }
+
+    fn export<'g>(&self, rows: Value<'g>) -> Value<'g> {
+        rows.slice(1, 0..self.count as i64)
     }
 }

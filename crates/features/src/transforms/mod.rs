@@ -8,7 +8,7 @@ mod scalers;
 
 use ndarray::{Array2, ArrayView2};
 use ocellus_artifact::{pack, unpack_any};
-use ocellus_core::{LearningError, Params, Part, Result, Transform, TransformKind};
+use ocellus_core::{LearningError, Params, Part, Result, Transform, TransformKind, Value};
 use rayon::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -27,6 +27,8 @@ pub trait Reshape: Step + Serialize + DeserializeOwned {
     fn fit(settings: Self::Settings, rows: ArrayView2<f32>, seed: u64) -> Result<Self>;
 
     fn apply(&self, rows: Array2<f32>) -> Array2<f32>;
+
+    fn export<'g>(&self, rows: Value<'g>) -> Value<'g>;
 }
 
 impl<R: Reshape> TransformKind for Kind<R> {
@@ -49,6 +51,10 @@ impl<R: Reshape> Transform for Fitted<R> {
 
     fn save(&self) -> Part {
         pack(R::NAME, R::MIGRATIONS.len() as u32 + 1, &self.0)
+    }
+
+    fn export<'g>(&self, rows: Value<'g>) -> Result<Value<'g>> {
+        Ok(self.0.export(rows))
     }
 
     fn keeps_columns(&self) -> bool {

@@ -1,7 +1,7 @@
 //! Transforms that learn nothing, and even out the sizes of values or of rows.
 
 use ndarray::{Array2, ArrayView2};
-use ocellus_core::Result;
+use ocellus_core::{Result, Value};
 use serde::{Deserialize, Serialize};
 
 use super::{Reshape, change_rows};
@@ -25,6 +25,10 @@ impl Reshape for SquareRoot {
     fn apply(&self, rows: Array2<f32>) -> Array2<f32> {
         change_rows(rows, |row| row.iter_mut().for_each(|value| *value = value.abs().sqrt().copysign(*value)))
     }
+
+    fn export<'g>(&self, rows: Value<'g>) -> Value<'g> {
+        rows.unary("Abs").unary("Sqrt") * rows.unary("Sign")
+    }
 }
 
 /// Scales each row to a Euclidean length of 1. A row of zeros stays as it is.
@@ -43,5 +47,9 @@ impl Reshape for UnitLength {
 
     fn apply(&self, rows: Array2<f32>) -> Array2<f32> {
         change_rows(rows, normalize)
+    }
+
+    fn export<'g>(&self, rows: Value<'g>) -> Value<'g> {
+        rows.unit_length()
     }
 }

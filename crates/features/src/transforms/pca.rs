@@ -5,7 +5,7 @@
 
 use ndarray::{Array2, ArrayView2, Axis, aview1, s};
 use ocellus_artifact::stored;
-use ocellus_core::{Error, Result, random};
+use ocellus_core::{Error, Result, Value, random};
 use ocellus_math::product;
 use rand::RngExt;
 use rand::seq::index;
@@ -85,6 +85,10 @@ impl Reshape for Pca {
         let centre =
             |row: &mut [f32]| row.iter_mut().zip(&self.means).for_each(|(value, mean)| *value -= mean);
         product(change_rows(rows, centre).view(), self.axes.view())
+    }
+
+    fn export<'g>(&self, rows: Value<'g>) -> Value<'g> {
+        (rows - rows.graph.floats(&self.means)).dot(rows.graph.table(self.axes.view()))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use ndarray::{Array2, ArrayView2};
 use ocellus_artifact::stored;
-use ocellus_core::{Error, Result};
+use ocellus_core::{Error, Result, Value};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -53,6 +53,10 @@ impl Reshape for MinMax {
     fn apply(&self, rows: Array2<f32>) -> Array2<f32> {
         self.0.apply(rows)
     }
+
+    fn export<'g>(&self, rows: Value<'g>) -> Value<'g> {
+        self.0.export(rows)
+    }
 }
 
 /// Gives each column a mean of 0 and a variance of 1.
@@ -75,6 +79,10 @@ impl Reshape for Standardize {
 
     fn apply(&self, rows: Array2<f32>) -> Array2<f32> {
         self.0.apply(rows)
+    }
+
+    fn export<'g>(&self, rows: Value<'g>) -> Value<'g> {
+        self.0.export(rows)
     }
 }
 
@@ -117,6 +125,10 @@ impl Reshape for Balance {
     fn apply(&self, rows: Array2<f32>) -> Array2<f32> {
         self.0.apply(rows)
     }
+
+    fn export<'g>(&self, rows: Value<'g>) -> Value<'g> {
+        self.0.export(rows)
+    }
 }
 
 /// A value becomes `(value - origin) * factor + offset`.
@@ -134,6 +146,10 @@ impl Scaling {
                 *value = (*value - origin) * factor + self.offset;
             }
         })
+    }
+
+    fn export<'g>(&self, rows: Value<'g>) -> Value<'g> {
+        (rows - rows.graph.floats(&self.origins)) * rows.graph.floats(&self.factors) + self.offset
     }
 }
 

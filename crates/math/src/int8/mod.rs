@@ -57,6 +57,14 @@ impl Int8Matrix {
         Self { smoothing, steps, values }
     }
 
+    /// The transform as a matrix, which is symmetric, and its own inverse but for a factor.
+    pub fn hadamard() -> Array2<f32> {
+        let mut matrix = Array2::eye(ROTATED);
+        let values = matrix.as_slice_mut().expect("a new matrix is in standard layout");
+        vectorized!(simd => rotate(simd, values, &vec![1.0; ROTATED * ROTATED]));
+        matrix
+    }
+
     /// The outputs and the inputs, if the parts agree on them.
     pub fn shape(&self) -> Option<(usize, usize)> {
         let (outputs, inputs) = (self.steps.len(), self.smoothing.len());

@@ -68,7 +68,7 @@ enum Command {
     },
     /// Say what a model file or an entry of the store holds
     Inspect(inspect::Inspect),
-    /// Write a pipeline's data set, features, scores and searches as .npy and CSV files
+    /// Write a model as ONNX, or a pipeline's data set, features, scores and searches as .npy and CSV files
     Export(pipeline::Export),
     /// Free what no kept run needs; a run is kept while its output folder exists
     Gc(pipeline::Gc),

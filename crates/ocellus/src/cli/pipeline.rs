@@ -1,11 +1,11 @@
 //! The commands on pipeline files and their store: `run`, `plan`, `export` and `gc`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use bytesize::ByteSize;
 use clap::{Args, ValueEnum};
 use ocellus::core::{At, FileError};
-use ocellus::{Options, Pipeline, Result};
+use ocellus::{Error, Model, Options, Pipeline, Result};
 use ocellus_pipeline::RunRecord;
 
 use crate::predict::Labelling;
@@ -121,17 +121,28 @@ impl Plan {
 }
 
 #[derive(Args)]
-#[command(mut_arg("file", |file| file.help("The pipeline's TOML file, or the output folder of one of its runs")))]
+#[command(mut_arg("file", |file| file.help("A model file, a pipeline's TOML file, or the output folder of a run")))]
 pub struct Export {
     #[command(flatten)]
     invocation: Invocation,
-    /// Write the files here [default: export/ in the run's output folder]
-    #[arg(long, value_name = "DIR")]
+    /// The .onnx file for a model [default: beside it], or the folder for a pipeline's files [default: export/ in the
+    /// run's output folder]
+    #[arg(long, value_name = "PATH")]
     to: Option<PathBuf>,
 }
 
 impl Export {
     pub fn execute(self) -> Result<()> {
+        let has =
+            |path: &Path, extension| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension));
+        let file = &self.invocation.file;
+        if has(file, "ocellus") || self.to.as_ref().is_some_and(|to| has(to, "onnx")) {
+            let file = if file.is_dir() { &file.join("model.ocellus") } else { file };
+            let to = self.to.unwrap_or_else(|| file.with_extension("onnx"));
+            Error::require(has(&to, "onnx"), "--to", "a file name that ends in .onnx, for a model")?;
+            ocellus::export_onnx(&Model::open(file)?, &to)?;
+            return print::text(format!("Wrote {}\n", to.display()));
+        }
         let pipeline = if self.invocation.file.is_dir() {
             let (file, options) = RunRecord::read(&self.invocation.file)?
                 .invocation
