@@ -40,7 +40,7 @@ class Project:
         self.folder = folder
 
     def run(self, *words: str | Path) -> subprocess.CompletedProcess[str]:
-        return subprocess.run([PROGRAM, *words], cwd=self.folder, capture_output=True, text=True)
+        return subprocess.run([PROGRAM, *words], cwd=self.folder, capture_output=True, text=True, check=False)
 
     def ok(self, *words: str | Path) -> str:
         done = self.run(*words)

@@ -28,7 +28,7 @@ pub fn prepare<'g>(picture: Value<'g>, steps: &[Prepare]) -> Value<'g> {
     })
 }
 
-/// See [`resize`](crate::resize()), which also goes across first, and rounds to bytes after each direction.
+/// See [`resize`](crate::resize()), which also goes down first, and rounds to bytes after each direction.
 pub fn resize<'g>(picture: Value<'g>, [width, height]: [Value<'g>; 2]) -> Value<'g> {
     let bicubic = [
         ("mode", Text("cubic")),
@@ -36,7 +36,7 @@ pub fn resize<'g>(picture: Value<'g>, [width, height]: [Value<'g>; 2]) -> Value<
         ("antialias", Int(1)),
         ("exclude_outside", Int(1)),
     ];
-    let sizes = [[width, picture.length(2)], [width, height]];
+    let sizes = [[picture.length(3), height], [width, height]];
     sizes
         .into_iter()
         .fold(picture, |picture, size| picture.resize(size, &bicubic).round().max(0.0).min(255.0))
