@@ -1,5 +1,7 @@
 //! JPEG, which can be decoded at a half, a quarter or an eighth of its size for less work.
 
+use std::borrow::Cow;
+
 use image::ImageFormat;
 use image::metadata::Orientation;
 use ocellus_core::{Error, Picture, Result, Shape};
@@ -12,9 +14,13 @@ use super::header::upright;
 use super::{Decoded, checked_shape, convert};
 use crate::resize::Region;
 
+const END_MARKER: &[u8] = b"\xff\xd9";
+/// The data of a whole picture ends in no more zeros than this.
+const MOST_ZEROS: usize = 16;
+
 /// A JPEG whose headers have been read.
 pub struct Jpeg<'a> {
-    decoder: JpegDecoder<ZCursor<&'a [u8]>>,
+    decoder: JpegDecoder<ZCursor<Cow<'a, [u8]>>>,
     stored: Shape,
     pub orientation: Orientation,
 }
@@ -23,7 +29,7 @@ impl<'a> Jpeg<'a> {
     pub fn open(bytes: &'a [u8]) -> Result<Self> {
         let options = DecoderOptions::default().set_max_width(usize::MAX).set_max_height(usize::MAX);
         let options = options.set_strict_mode(false);
-        let mut decoder = JpegDecoder::new_with_options(ZCursor::new(bytes), options);
+        let mut decoder = JpegDecoder::new_with_options(ZCursor::new(with_end_marker(bytes)), options);
         decoder.decode_headers().map_err(damaged)?;
         let (width, height) = decoder.dimensions().unwrap_or_default();
         let stored = checked_shape(width, height, decoder.input_colorspace() != Some(ColorSpace::Luma))?;
@@ -69,6 +75,16 @@ impl<'a> Jpeg<'a> {
         let y = if matches!(exif, 3 | 4 | 7 | 8) { height.ceil() - height } else { 0.0 };
         Decoded { picture, region: Region { x, y, width, height }, original }
     }
+}
+
+/// Some phones leave the marker out. A picture that is cut short still fails, since it meets the marker too early.
+fn with_end_marker(bytes: &[u8]) -> Cow<'_, [u8]> {
+    if bytes.ends_with(END_MARKER) {
+        return bytes.into();
+    }
+    // A broken download may be filled up with zeros, which would decode as pixels.
+    let zeros = bytes.iter().rev().take_while(|&&byte| byte == 0).count();
+    [&bytes[..bytes.len() - zeros.saturating_sub(MOST_ZEROS)], END_MARKER].concat().into()
 }
 
 fn damaged(error: impl std::fmt::Display) -> Error {

@@ -25,7 +25,7 @@ pub use self::deep::{SIXTEEN_BITS, common_range, range_in, with_range};
 pub use self::header::{Decoded, checked_shape};
 
 /// Tells apart what differing builds made of the same bytes.
-pub const DECODER: (u32, bool) = (4, cfg!(feature = "heic"));
+pub const DECODER: (u32, bool) = (5, cfg!(feature = "heic"));
 
 /// The whole picture, upright and over white: one channel if it is grey, else three.
 pub fn decode(bytes: &[u8]) -> Result<Picture> {

@@ -94,6 +94,37 @@ fn a_picture_that_is_cut_short_is_refused_at_every_scale() {
 }
 
 #[test]
+fn a_whole_jpeg_needs_no_end_marker() {
+    let names = ["restarts.jpg", "dense.jpg", "progressive.jpg", "cmyk.jpg", "gray.jpg"];
+    let ends = [&b""[..], b"\xff", &[0; 100]];
+    for (name, slack, end) in itertools::iproduct!(names, [1.0, 2.0, 4.0, 8.0], ends) {
+        let whole = fixture(name);
+        let [whole, open] = [&whole, &[&whole[..whole.len() - 2], end].concat()]
+            .map(|bytes| decode_reduced(bytes, None, |_| slack).map(|it| it.picture));
+        assert!(whole.is_ok() && open == whole, "{name} {slack} {end:?}: {:?}", open.err());
+    }
+}
+
+/// `check` decodes at an eighth of the size, and `train` at whatever it needs.
+#[test]
+fn every_scale_agrees_on_whether_a_jpeg_is_readable() {
+    for name in ["restarts.jpg", "dense.jpg", "progressive.jpg"] {
+        let whole = fixture(name);
+        for at in (whole.len() / 2..whole.len()).step_by(7) {
+            let mut flipped = whole.clone();
+            flipped[at] ^= 0x55;
+            for (kind, bytes) in
+                [&whole[..at], &[&whole[..at], &[0; 5000]].concat(), &flipped].iter().enumerate()
+            {
+                let verdicts =
+                    [1.0, 2.0, 4.0, 8.0].map(|slack| decode_reduced(bytes, None, |_| slack).is_ok());
+                assert_eq!(verdicts, [verdicts[0]; 4], "{name}, damage {kind} at {at}");
+            }
+        }
+    }
+}
+
+#[test]
 fn refusals_name_the_format_or_the_limit() {
     let cause = |bytes: &[u8]| decode(bytes).unwrap_err().cause;
     assert!(cause(b"\0\0\0\x10ftypheic\0\0\0\0").contains("HEIC"));
