@@ -2,6 +2,7 @@
 
 mod caching;
 mod commands;
+mod convert;
 mod detector;
 mod errors;
 mod families;

@@ -4,14 +4,16 @@ use std::path::Path;
 
 use itertools::Itertools;
 use ocellus_artifact::{Cache, MemoryCache};
-use ocellus_core::{Annotation, ClassId, DataError, Dataset, Rect, Result, Sample};
+use ocellus_core::{Annotation, At, ClassId, Dataset, Rect, Result, Sample};
 use ocellus_dataset::{
     Audit, Clue, Entry, Facts, Grouping, Groups, Source, Split, Survey, Suspect, spelling, warn_of,
 };
 
 use crate::collect;
+use crate::reading::Reading;
 use crate::record::{LabelledBox, Record};
-use crate::validate::validate;
+use crate::scope::Scope;
+use crate::validate::{check_usable, validate};
 
 pub struct BoxSet {
     /// Its pictures are those of the data set.
@@ -23,26 +25,19 @@ pub struct BoxSet {
     pub pictures: Vec<(Entry, Facts)>,
 }
 
-/// Whether `path` is a box file, or a folder or zip with some in it.
-pub fn holds_boxes(path: &Path) -> bool {
-    collect::open(path).is_ok_and(|(source, files)| collect::any_holds_boxes(&source, &files))
-}
-
 /// [`BoxSet::open`] without a cache, with its warnings.
 pub fn read_boxes(path: &Path) -> Result<BoxSet> {
     BoxSet::open(path, Grouping::default(), &MemoryCache::default()).map(BoxSet::warned)
 }
 
 impl BoxSet {
-    /// Reads a box file, or those in a folder or zip, and checks every box against its picture.
+    /// Reads a box file, or those in a folder or archive, and checks every box against its picture.
     ///
     /// An odd box is clipped or left out and becomes a suspect; an unreadable picture is skipped. Neither is fatal.
     pub fn open(path: &Path, grouping: Grouping, cache: &dyn Cache) -> Result<Self> {
-        let (source, files) = collect::open(path)?;
-        let mut suspects = Vec::new();
-        let records =
-            collect::records(&source, &files, &mut suspects).map_err(|error| error.at(path.display()))?;
-        Self::new(source, records, suspects, grouping, cache)
+        let (scope, mut suspects) = (Scope::open(path)?.without_masks(), Vec::new());
+        let records = collect::records(&scope, &mut suspects).at(path.display())?;
+        Self::new(scope.source, settled(records), suspects, grouping, cache)
     }
 
     /// The pictures of `source`, in their order, each with the label and the box of its objects.
@@ -52,13 +47,15 @@ impl BoxSet {
         grouping: Grouping,
         cache: &dyn Cache,
     ) -> Result<Self> {
-        let record = |(picture, objects): (&String, Vec<(String, Rect)>)| {
-            let boxes = objects
-                .into_iter()
-                .map(|(label, rect)| LabelledBox::new(&label, rect, false, source.name().into()));
-            Record { picture: picture.clone(), boxes: boxes.collect(), ..Record::default() }
-        };
-        let records = source.pictures().iter().zip(objects).map(record).collect();
+        let mut reading = Reading::new(source.name());
+        reading.count("box");
+        for (picture, objects) in source.pictures().iter().zip(objects) {
+            reading.records.push(Record::of(picture));
+            (1..)
+                .zip(objects)
+                .for_each(|(number, (label, rect))| reading.add(number, Ok((&label, rect, false))));
+        }
+        let records = reading.records;
         Self::new(source, records, Vec::new(), grouping, cache)
     }
 
@@ -73,13 +70,11 @@ impl BoxSet {
         let range = survey.range(train_count(&records), cache)?;
         let (readable, unreadable) = survey.examine(records, None, range, cache)?;
         let skipped = unreadable.skipped().collect_vec();
-        (!readable.is_empty()).ok_or_else(|| {
-            DataError::NoBoxedPictures { example: skipped.first().cloned() }.at(source.path().display())
-        })?;
         let (records, facts): (Vec<_>, Vec<_>) = readable
             .into_iter()
             .map(|(record, facts)| (validate(record, facts.fingerprint.shape, &source, &mut suspects), facts))
             .unzip();
+        check_usable(records.iter(), &skipped, &suspects).at(source.path().display())?;
         let training = train_count(&records);
         let entry = |(at, record): (usize, &Record)| Entry {
             group: record.group.clone(),
@@ -137,6 +132,14 @@ fn clues(pictures: &[(Entry, Facts)]) -> Vec<Clue<'_>> {
     pictures.iter().map(|(entry, facts)| Clue { entry, facts }).collect()
 }
 
+/// Each for training or for the test, and in that order.
+fn settled(records: Vec<Record>) -> Vec<Record> {
+    let has_test = records.iter().any(|record| record.split == Some(Split::Test));
+    let settle =
+        |it: Record| Record { split: Some(it.split.unwrap_or(Split::Train).settled(has_test)), ..it };
+    records.into_iter().map(settle).sorted_by_key(|record| record.split).collect()
+}
+
 /// Those for training come first. A lone split is all that there is, whatever its name.
 fn train_count(records: &[Record]) -> usize {
     match records.partition_point(|record| record.split != Some(Split::Test)) {
@@ -147,8 +150,8 @@ fn train_count(records: &[Record]) -> usize {
 
 fn dataset(records: &[Record], pictures: &[(Entry, Facts)], grouping: Grouping) -> Dataset {
     let labels = records.iter().flat_map(|record| &record.boxes).map(|object| &object.label);
-    let classes = labels.unique().sorted().cloned().collect_vec();
-    let class = |label: &String| ClassId::new(classes.partition_point(|class| class < label));
+    let classes = labels.unique().sorted().map(ToString::to_string).collect_vec();
+    let class = |label: &str| ClassId::new(classes.partition_point(|class| class.as_str() < label));
     let annotation =
         |it: &LabelledBox| Annotation { rect: it.rect, class: class(&it.label), ignored: it.ignored };
     let train_count = train_count(records);

@@ -1,192 +1,183 @@
-//! Recognising the box files of a source, and finding the picture that each record means.
+//! From the box files of a source to one record for each picture.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
-use std::path::Path;
+use std::collections::HashSet;
 
 use itertools::Itertools;
-use ocellus_core::{DataError, Result};
-use ocellus_dataset::{Resolver, Source, Split, Suspect, names, text};
+use ocellus_core::{DataError, Error, Result};
+use ocellus_dataset::{Resolver, Source, Split, Suspect, names};
 use rayon::prelude::*;
 
-use crate::record::{Reading, Record};
-use crate::{coco, imglab, opencv, rows, voc, xml, yolo};
+use crate::format::{Format, Pairing};
+use crate::locate::{Located, locate};
+use crate::reading::{Reading, left_out};
+use crate::record::{Record, Records};
+use crate::scope::Scope;
+use crate::{formats, image_sets, xml};
 
-/// Of formats that cover as many pictures, the earlier is read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Format {
-    Coco,
-    Voc,
-    Imglab,
-    Csv,
-    Yolo,
-    OpenCv,
+/// A file that is in one of the formats.
+pub struct BoxFile<'a> {
+    /// Its position among them.
+    format: usize,
+    pub reading: Reading<'a>,
+    /// Why the whole file cannot be read.
+    failure: Option<Error>,
 }
 
-const EXTENSIONS: [&str; 9] = ["csv", "tsv", "json", "xml", "txt", "dat", "lst", "info", "idx"];
-
-/// The source that `path` reads from, and the files in it that could hold boxes.
-pub fn open(path: &Path) -> Result<(Source, Vec<String>)> {
-    let extension = names::extension(&path.to_string_lossy());
-    let source = match extension.as_str() {
-        _ if !path.is_file() || extension == "zip" => Source::open(path)?,
-        // YOLO's data.yaml stands for the folder that it lies in.
-        "yaml" | "yml" => Source::open(&path.with_file_name("."))?,
-        _ => {
-            let source = Source::beside(path);
-            let files = vec![source.name().to_owned()];
-            return Ok((source, files));
-        }
-    };
-    let could_hold_boxes = |file: &&String| EXTENSIONS.contains(&names::extension(file).as_str());
-    let files = source.other_files.iter().filter(could_hold_boxes).cloned().collect();
-    Ok((source.without_masks(), files))
+impl BoxFile<'_> {
+    pub fn has_faults(&self) -> bool {
+        self.failure.is_some() || !self.reading.suspects.is_empty()
+    }
 }
 
-pub fn any_holds_boxes(source: &Source, files: &[String]) -> bool {
-    let has_boxes =
-        |(_, reading): (_, Reading)| reading.records.iter().any(|record| !record.boxes.is_empty());
-    files.par_iter().any(|file| {
-        matches!(read(source, file, &HashMap::new()).map(|read| read.map(has_boxes)), Ok(Some(true)))
-    })
-}
-
-/// One record for each picture: those for training, then those for the test, each in byte order of path.
-pub fn records(source: &Source, files: &[String], suspects: &mut Vec<Suspect>) -> Result<Vec<Record>> {
-    let (format, readings) = readings(source, files, suspects)?;
+/// In byte order of path. Of several formats, the one with boxes for the most pictures is read, since the others are
+/// likely to be conversions.
+pub fn records(
+    Scope { source, files, settings }: &Scope,
+    suspects: &mut Vec<Suspect>,
+) -> Result<Vec<Record>> {
     let resolver = Resolver::new(source);
-    let mut records = BTreeMap::new();
-    for mut reading in readings {
-        suspects.append(&mut reading.suspects);
-        for record in reading.records {
-            merge(&mut records, located(record, format, reading.file, &resolver), suspects);
+    let formats = formats::all(source, &resolver, settings.as_deref());
+    let files = box_files(source, files, &formats);
+    let coverage =
+        files.iter().map(|it| (it.format, it.reading.boxed_pictures().count())).into_grouping_map().sum();
+    let best = coverage.into_iter().max_by_key(|&(format, count)| (count, std::cmp::Reverse(format)));
+    let (best, count) =
+        best.ok_or(DataError::NoBoxes { formats: formats.iter().map(|it| it.name()).collect() })?;
+    for BoxFile { reading, failure, .. } in &files {
+        match failure {
+            Some(error) if count == 0 && reading.file == source.name() => return Err(error.clone()),
+            Some(error) if count == 0 => return Err(error.clone().at(reading.file)),
+            _ => suspects.extend(failure.iter().map(|error| Suspect::new(reading.file, left_out(error)))),
         }
     }
-    if matches!(format, Format::Voc | Format::Yolo) {
-        add_unlabelled(&mut records, format, source, suspects);
-    }
-    let listed_splits = voc::listed_splits(source);
-    for record in records.values_mut() {
-        let listed = listed_splits.get(names::stem(&record.picture)).copied();
-        record.split = listed.or(record.split).or_else(|| split_in(names::parent(&record.picture)));
-    }
-    let has_test = records.values().any(|record| record.split == Some(Split::Test));
-    let settled = |split: Option<Split>| Some(split.unwrap_or(Split::Train).settled(has_test));
-    let settle = |record: Record| Record { split: settled(record.split), ..record };
-    Ok(records.into_values().map(settle).sorted_by_key(|record| record.split).collect())
+    let (format, (mut files, others)) =
+        (&*formats[best], files.into_iter().partition::<Vec<_>, _>(|it| it.format == best));
+    files.iter_mut().for_each(|file| suspects.append(&mut file.reading.suspects));
+    let names = files.iter().map(|file| file.reading.file).collect_vec();
+
+    let mut records = merged(files, format.pairing(), &resolver, suspects);
+    add_unlabelled(&mut records, format.pairing(), source, &others, suspects);
+    format.complete(&names, &mut records, suspects)?;
+    image_sets::apply(source, &mut records)?;
+    // A picture whose every box is unusable must not pass for one without objects.
+    let usable = records.into_values().filter(|record| !record.has_faults || !record.boxes.is_empty());
+    let with_split =
+        |it: Record| Record { split: it.split.or_else(|| Split::in_path(names::parent(&it.picture))), ..it };
+    Ok(usable.map(with_split).collect())
 }
 
-/// The files of the one format that covers the most pictures: the others are likely to be conversions.
-fn readings<'a>(
+/// Those of the `files` that are in one of the `formats`.
+pub fn box_files<'a>(
     source: &Source,
     files: &'a [String],
+    formats: &[Box<dyn Format + '_>],
+) -> Vec<BoxFile<'a>> {
+    files.par_iter().filter_map(|file| read(source, file, formats)).collect()
+}
+
+fn read<'a>(source: &Source, file: &'a str, formats: &[Box<dyn Format + '_>]) -> Option<BoxFile<'a>> {
+    let extension = names::extension(file);
+    // A file that the user names may have any ending.
+    let is_given =
+        source.other_files.is_empty() && !formats.iter().any(|it| it.extensions().contains(&&*extension));
+    let mut likely = formats
+        .iter()
+        .enumerate()
+        .filter(|(_, it)| is_given || it.extensions().contains(&&*extension))
+        .peekable();
+    let failed = |format: usize, error| {
+        let mut reading = Reading::new(file);
+        if formats[format].pairing() != Pairing::ByWrittenPath {
+            reading.records.push(Record { has_faults: true, ..Record::of(names::stem(file)) });
+        }
+        BoxFile { format, reading, failure: Some(error) }
+    };
+    let first = likely.peek()?.0;
+    let bytes = match source.read(file) {
+        Ok(bytes) => bytes,
+        Err(error) => return Some(failed(first, error)),
+    };
+    // Text in a wrong encoding is a fault only in a box file, and what is left of it tells whether it is one.
+    let (text, fault) =
+        xml::text(&bytes).map_or_else(|it| (String::from_utf8_lossy(&bytes), Some(it)), |it| (it, None));
+    let mut broken = None;
+    for (position, format) in likely {
+        let mut reading = Reading::new(file);
+        match (format.read(&text, &mut reading), fault.clone()) {
+            (Ok(false), _) => {}
+            (Ok(true), None) => return Some(BoxFile { format: position, reading, failure: None }),
+            (_, Some(error)) | (Err(error), None) => broken = broken.or(Some(failed(position, error))),
+        }
+    }
+    broken
+}
+
+fn merged(
+    files: Vec<BoxFile>,
+    pairing: Pairing,
+    resolver: &Resolver,
     suspects: &mut Vec<Suspect>,
-) -> Result<(Format, Vec<Reading<'a>>)> {
-    let labels = yolo::labels(source);
-    let known = labels.clone().unwrap_or_default();
-    let results: Vec<_> = files.par_iter().map(|file| read(source, file, &known)).collect();
-    let mut formats = BTreeMap::<_, Vec<_>>::new();
-    let mut failures = Vec::new();
-    for (file, result) in files.iter().zip(results) {
-        match result {
-            Ok(read) => read
-                .into_iter()
-                .for_each(|(format, reading)| formats.entry(format).or_default().push(reading)),
-            Err(error) => failures.push((file, error)),
+) -> Records {
+    let of_file = |BoxFile { reading: Reading { file, records, .. }, .. }| {
+        records.into_par_iter().map(move |record| locate(record, file, pairing, resolver))
+    };
+    let located: Vec<_> = files.into_par_iter().flat_map(of_file).collect();
+    let taken: HashSet<_> =
+        located.iter().filter(|it| it.is_counterpart).map(|it| it.record.picture.clone()).collect();
+    let mut records = Records::new();
+    for Located { file, record, is_counterpart } in located {
+        if !is_counterpart && taken.contains(&record.picture) {
+            let cause =
+                format!("its own picture is missing, and {} has another box file; left out", record.picture);
+            suspects.push(Suspect::new(file, cause));
+        } else if let Some(earlier) = records.get_mut(&record.picture) {
+            merge(earlier, record, suspects);
+        } else {
+            records.insert(record.picture.clone(), record);
         }
     }
-    let coverage = |readings: &[Reading]| {
-        readings.iter().flat_map(|reading| &reading.records).filter(|record| !record.boxes.is_empty()).count()
-    };
-    let Some(best) = formats.into_iter().rev().max_by_key(|(_, readings)| coverage(readings)) else {
-        return Err(match failures.pop() {
-            Some((file, error)) if file != source.name() => error.at(file),
-            Some((_, error)) => error,
-            None => DataError::NoBoxes.into(),
-        });
-    };
-    suspects.extend(
-        failures.iter().map(|(file, error)| Suspect::new(file, format!("{}; left out", error.cause))),
-    );
-    if let (Format::Yolo, Err(error)) = (best.0, labels) {
-        let cause = format!("{}; classes are called by their numbers", error.cause);
-        suspects.push(Suspect::new(source.name(), cause));
+    records
+}
+
+fn merge(earlier: &mut Record, record: Record, suspects: &mut Vec<Suspect>) {
+    if earlier.split.zip(record.split).is_some_and(|(earlier, later)| earlier != later) {
+        suspects.push(Suspect::new(&record.picture, "it is in two splits; kept out of training"));
     }
-    Ok(best)
-}
-
-/// The format and content of a file, unless it is of another kind altogether.
-fn read<'a>(
-    source: &Source,
-    file: &'a str,
-    labels: &HashMap<usize, String>,
-) -> Result<Option<(Format, Reading<'a>)>> {
-    let bytes = source.read(file)?;
-    let text = text(&bytes)?;
-    let mut reading = Reading { file, records: Vec::new(), suspects: Vec::new() };
-    let format = match names::extension(file).as_str() {
-        "json" => coco::read(&text, &mut reading)?.then_some(Format::Coco),
-        "xml" => {
-            let document = xml::Document::parse(&text)?;
-            let voc = voc::read(&document, &mut reading).then_some(Format::Voc);
-            voc.or_else(|| imglab::read(&document, &mut reading).then_some(Format::Imglab))
-        }
-        _ if rows::read(&text, &mut reading) => Some(Format::Csv),
-        "csv" | "tsv" => None,
-        _ if opencv::read(&text, &mut reading) => Some(Format::OpenCv),
-        _ => yolo::read(&text, labels, &mut reading).then_some(Format::Yolo),
-    };
-    Ok(format.map(|format| (format, reading)))
-}
-
-/// The record with its picture's path in the source. One that is not found is later reported as unreadable.
-fn located(record: Record, format: Format, file: &str, resolver: &Resolver) -> Record {
-    let (folder, stem) = (names::parent(file), names::stem(file));
-    // Files are renamed in pairs, and the name inside goes stale.
-    let is_paired = matches!(format, Format::Voc | Format::Yolo);
-    let paired = is_paired.then(|| resolver.by_stem(folder, stem)).flatten();
-    let found = paired.or_else(|| resolver.find(file, &record.picture));
-    let picture = found.unwrap_or_else(|| names::tidy(&format!("{folder}/{}", record.picture)));
-    let split = record.split.or_else(|| split_in(if is_paired { folder } else { file }));
-    Record { picture, split, ..record }
-}
-
-fn merge(records: &mut BTreeMap<String, Record>, record: Record, suspects: &mut Vec<Suspect>) {
-    match records.get_mut(&record.picture) {
-        None => drop(records.insert(record.picture.clone(), record)),
-        Some(earlier) => {
-            if earlier.split.zip(record.split).is_some_and(|(earlier, later)| earlier != later) {
-                suspects.push(Suspect::new(&record.picture, "it is in two splits; kept out of training"));
-            }
-            earlier.split = earlier.split.max(record.split);
-            earlier.boxes.extend(record.boxes);
-            if earlier.group.is_empty() {
-                earlier.group = record.group;
-            }
-        }
+    if earlier.boxes.is_empty() {
+        (earlier.size, earlier.units) = (record.size, record.units);
     }
+    if earlier.group.is_empty() {
+        earlier.group = record.group;
+    }
+    earlier.split = earlier.split.max(record.split);
+    earlier.has_faults |= record.has_faults;
+    earlier.boxes.extend(record.boxes);
 }
 
-/// Deals with pictures that lie among labelled ones and have no box file. To YOLO they are backgrounds.
+/// Deals with pictures that lie among labelled ones and have no box file, unless among the `others` of another format.
 fn add_unlabelled(
-    records: &mut BTreeMap<String, Record>,
-    format: Format,
+    records: &mut Records,
+    pairing: Pairing,
     source: &Source,
+    others: &[BoxFile],
     suspects: &mut Vec<Suspect>,
 ) {
-    let folders: HashSet<_> = records.keys().map(|picture| names::parent(picture).to_owned()).collect();
-    for picture in source.pictures() {
-        if records.contains_key(picture) || !folders.contains(names::parent(picture)) {
-            continue;
-        }
-        if format == Format::Yolo {
-            records.insert(picture.clone(), Record { picture: picture.clone(), ..Record::default() });
-        } else {
-            suspects.push(Suspect::new(picture, "it has no box file; left out"));
-        }
+    if pairing == Pairing::ByWrittenPath {
+        return;
     }
-}
-
-/// The split that the last such part of a path names.
-fn split_in(path: &str) -> Option<Split> {
-    path.rsplit('/').find_map(Split::named)
+    let folders: HashSet<_> = records.keys().map(|picture| names::parent(picture).to_owned()).collect();
+    let written = others.iter().flat_map(|file| file.reading.boxed_pictures()).map(names::tidy);
+    let boxed: HashSet<_> = written.map(|picture| names::file_name(&picture).to_owned()).collect();
+    for picture in source.pictures().iter().filter(|it| folders.contains(names::parent(it))) {
+        let fault = match pairing {
+            _ if records.contains_key(picture) => continue,
+            _ if boxed.contains(names::file_name(picture)) => {
+                Some("its boxes are in another format than the others'")
+            }
+            Pairing::ByStemOrBackground => None,
+            _ => Some("it has no box file"),
+        };
+        suspects.extend(fault.map(|fault| Suspect::new(picture, format!("{fault}; left out"))));
+        records.insert(picture.clone(), Record { has_faults: fault.is_some(), ..Record::of(picture) });
+    }
 }

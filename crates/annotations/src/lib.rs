@@ -1,25 +1,31 @@
-//! Reads and writes the box files of labelling tools, a module for each format.
+//! Reads and writes the box files of labelling tools.
+//!
+//! Each of the `formats` turns a file into records. `collect` picks a source's format and finds each record's picture
+//! and split, and `validate` holds the boxes against the picture. `write` has a module for each format that we write.
 
 mod box_set;
-mod coco;
-mod coco_out;
+mod classes;
 mod collect;
-mod counts;
-mod detections;
-mod imglab;
-mod opencv;
+mod convert;
+mod format;
+mod formats;
+mod geometry;
+mod image_sets;
+mod json;
+mod locate;
+mod reading;
 mod record;
-mod rows;
+mod scope;
 #[cfg(test)]
 mod tests;
 mod validate;
-mod voc;
+mod write;
 mod xml;
-mod yolo;
 
-pub use box_set::{BoxSet, holds_boxes, read_boxes};
-pub use coco_out::{CocoIds, coco_results, detections_to_coco};
-pub use counts::{counts_to_csv, counts_to_json};
-pub use detections::{Detections, rounded};
-pub use rows::detections_to_csv;
-pub use voc::write_voc;
+pub use box_set::{BoxSet, read_boxes};
+pub use classes::{holds_boxes, open_classes};
+pub use convert::{Conversion, Loss, Target};
+pub use write::{
+    CocoIds, Detections, coco_results, counts_to_csv, counts_to_json, detections_to_coco, detections_to_csv,
+    rounded, write_labelme, write_voc, write_yolo,
+};

@@ -1,82 +1,69 @@
-//! What every reader of box files produces, and the parsing that they share.
+//! What every reader of box files produces.
 
+use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::Arc;
 
-use ocellus_core::{Error, Rect, Result};
-use ocellus_dataset::{Split, Suspect, spelling};
+use ocellus_core::Rect;
+use ocellus_dataset::Split;
 
-/// The label of boxes whose file gives them none.
-const UNLABELLED: &str = "object";
+/// By the path of their picture.
+pub type Records = BTreeMap<String, Record>;
 
 /// What a box file says of one picture.
 #[derive(Debug, Default)]
 pub struct Record {
     /// As written until it is found, and then relative to the source.
     pub picture: String,
+    /// A folder that the picture may lie in, though its written path leaves it out.
+    pub folder: String,
     /// The width and height that the boxes were drawn on, if stated.
     pub size: Option<[f32; 2]>,
-    /// Whether the boxes are in shares of the width and height.
-    pub is_relative: bool,
+    pub units: Units,
     pub split: Option<Split>,
     /// Its cell in a table's `group` column; empty if there is none.
     pub group: String,
     pub boxes: Vec<LabelledBox>,
+    /// Whether some object could not be read, so that a lack of boxes does not make it a background.
+    pub has_faults: bool,
 }
 
-/// One box as its file gives it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Units {
+    /// Of the picture as a viewer shows it.
+    #[default]
+    Pixels,
+    /// Before the turn that EXIF asks for.
+    StoredPixels,
+    /// Of the width and the height.
+    Shares,
+}
+
+/// One box as its file gives it. A file may hold millions, so they share their texts.
 #[derive(Debug)]
 pub struct LabelledBox {
-    pub label: String,
+    pub label: Arc<str>,
     pub rect: Rect,
     pub ignored: bool,
-    pub place: String,
+    pub place: Place,
 }
 
-impl LabelledBox {
-    pub fn new(label: &str, rect: Rect, ignored: bool, place: String) -> Self {
-        let label = spelling::label(if label.trim().is_empty() { UNLABELLED } else { label });
-        Self { label, rect, ignored, place }
+/// Such as `a.txt, line 3`.
+#[derive(Clone, Debug)]
+pub struct Place {
+    /// All but the number.
+    pub start: Arc<String>,
+    pub number: usize,
+}
+
+impl Record {
+    pub fn of(picture: &str) -> Self {
+        Self { picture: picture.into(), ..Self::default() }
     }
 }
 
-/// The reading of one box file, which goes on past a bad box.
-pub struct Reading<'a> {
-    pub file: &'a str,
-    pub records: Vec<Record>,
-    pub suspects: Vec<Suspect>,
-}
-
-impl Reading<'_> {
-    pub fn place(&self, line: impl fmt::Display) -> String {
-        format!("{}, line {line}", self.file)
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.start, self.number)
     }
-
-    /// A box, given as its label, its rectangle and whether it is ignored; or else a suspect.
-    pub fn object(&mut self, place: String, parsed: Result<(&str, Rect, bool)>) -> Option<LabelledBox> {
-        let (label, rect, ignored) = self.keep(&place, parsed)?;
-        Some(LabelledBox::new(label, rect, ignored, place))
-    }
-
-    pub fn keep<T>(&mut self, place: &str, parsed: Result<T>) -> Option<T> {
-        let suspect = |error: Error| Suspect::new(place, format!("{}; left out", error.cause));
-        parsed.map_err(|error| self.suspects.push(suspect(error))).ok()
-    }
-}
-
-pub fn between([left, top, right, bottom]: [f32; 4]) -> Rect {
-    Rect { x: left.min(right), y: top.min(bottom), width: (right - left).abs(), height: (bottom - top).abs() }
-}
-
-pub fn sized([x, y, width, height]: [f32; 4]) -> Rect {
-    Rect { x, y, width, height }
-}
-
-/// Four numbers, or the first error among them.
-pub fn four<K>(keys: [K; 4], number: impl FnMut(K) -> Result<f32>) -> Result<[f32; 4]> {
-    let [a, b, c, d] = keys.map(number);
-    Ok([a?, b?, c?, d?])
-}
-
-pub fn is_yes(text: &str) -> bool {
-    ["1", "1.0", "true", "yes"].iter().any(|yes| yes.eq_ignore_ascii_case(text.trim()))
 }

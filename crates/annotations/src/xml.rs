@@ -1,11 +1,16 @@
-//! The XML that VOC and imglab files share.
+//! The XML that several formats share.
 
+use std::borrow::Cow;
+
+use encoding_rs::{Encoding, UTF_8};
 use ocellus_core::{DataError, Result};
 use ocellus_dataset::number;
 use roxmltree::Node;
 
-/// The parser recurses, and no box file comes near this.
+/// No box file comes near this.
 const DEEPEST: usize = 64;
+/// The declaration lies within so many bytes of the start.
+const DECLARATION_BYTES: usize = 200;
 
 pub struct Document<'a> {
     tree: roxmltree::Document<'a>,
@@ -14,7 +19,15 @@ pub struct Document<'a> {
 }
 
 impl<'a> Document<'a> {
-    pub fn parse(text: &'a str) -> Result<Self> {
+    /// The document, if its outermost element has this name.
+    pub fn with_root(name: &str, text: &'a str) -> Result<Option<Self>> {
+        let first =
+            text.split('<').skip(1).find(|tag| tag.starts_with(char::is_alphabetic)).unwrap_or_default();
+        let first = first.split(|letter: char| !letter.is_alphanumeric()).next().unwrap_or_default();
+        first.eq_ignore_ascii_case(name).then(|| Self::parse(text)).transpose()
+    }
+
+    fn parse(text: &'a str) -> Result<Self> {
         let too_deep = DataError::PastLimit { format: "XML", most: DEEPEST, what: "nested levels" };
         (depth(text) <= DEEPEST).ok_or(too_deep)?;
         let body = text.trim_start();
@@ -25,14 +38,33 @@ impl<'a> Document<'a> {
         Ok(Self { tree, lines: [0].into_iter().chain(breaks).collect() })
     }
 
-    /// The outermost element, if it has this name.
-    pub fn root(&self, name: &str) -> Option<Node<'_, 'a>> {
-        Some(self.tree.root_element()).filter(|root| is_named(*root, name))
+    pub fn root(&self) -> Node<'_, 'a> {
+        self.tree.root_element()
     }
 
     pub fn line(&self, node: Node) -> usize {
         self.lines.partition_point(|&start| start <= node.range().start)
     }
+}
+
+/// The text of a file, in the encoding that it declares if it is XML.
+pub fn text(bytes: &[u8]) -> Result<Cow<'_, str>> {
+    // imglab declares Latin-1 and writes UTF-8, which text in one byte a letter is hardly ever by chance.
+    let is_meant =
+        |it: &&'static Encoding| *it != UTF_8 && !(it.is_single_byte() && str::from_utf8(bytes).is_ok());
+    let Some(encoding) = declared_encoding(bytes).filter(is_meant) else {
+        return ocellus_dataset::text(bytes);
+    };
+    let text = encoding.decode_without_bom_handling_and_without_replacement(bytes);
+    Ok(text.ok_or(DataError::NotEncodedAs { encoding: encoding.name().into() })?)
+}
+
+/// None behind a byte order mark, which counts for more.
+fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
+    let start = bytes.trim_ascii_start().strip_prefix(b"<?xml")?;
+    let start = String::from_utf8_lossy(&start[..start.len().min(DECLARATION_BYTES)]);
+    let label = start.split_once("?>")?.0.split_once("encoding")?.1.split(['"', '\'']).nth(1)?;
+    Encoding::for_label(label.as_bytes()).map(Encoding::output_encoding)
 }
 
 pub fn children<'a, 'b>(node: Node<'a, 'b>, name: &str) -> impl Iterator<Item = Node<'a, 'b>> {
@@ -42,7 +74,8 @@ pub fn children<'a, 'b>(node: Node<'a, 'b>, name: &str) -> impl Iterator<Item = 
 /// The attribute, or the text of the child, with this name. Empty if there is neither.
 pub fn value<'a>(node: Node<'a, '_>, name: &str) -> &'a str {
     let child = || children(node, name).next()?.text();
-    node.attribute(name).or_else(child).unwrap_or_default().trim()
+    let attribute = node.attributes().find(|attribute| attribute.name().eq_ignore_ascii_case(name));
+    attribute.map(|attribute| attribute.value()).or_else(child).unwrap_or_default().trim()
 }
 
 pub fn measure(node: Node, name: &str) -> Result<f32> {
@@ -54,10 +87,6 @@ pub fn measure(node: Node, name: &str) -> Result<f32> {
 
 pub fn size(node: Node) -> Option<[f32; 2]> {
     Some([measure(node, "width").ok()?, measure(node, "height").ok()?])
-}
-
-pub fn escaped(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace(char::is_control, " ")
 }
 
 fn is_named(node: Node, name: &str) -> bool {

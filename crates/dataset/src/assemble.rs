@@ -9,7 +9,7 @@ use ocellus_core::{ClassId, DataError, Dataset, Digest, Error, RELEASE, Result, 
 use ocellus_picture::{DECODER, byte_steps, range_in};
 
 use crate::groups::{Clue, Groups};
-use crate::survey::{Facts, Survey};
+use crate::survey::{Facts, Survey, warn_of};
 use crate::{DataSettings, Entry, Layout, Selection, Source, Split, hold_out, spelling};
 
 const LEAST_HELD_OUT_GROUPS: usize = 10;
@@ -24,9 +24,8 @@ pub fn assemble(source: &Source, settings: &DataSettings, seed: u64, cache: &dyn
     empty_classes
         .iter()
         .for_each(|class| tracing::warn!("the folder `{class}` holds no pictures, so it is no class"));
-    if let (Some(stray), false) = (strays.first(), entries.is_empty()) {
-        let (count, example) = (strays.len(), &stray.path);
-        tracing::warn!("{count} pictures lie in no class folder and are left out, such as {example}");
+    if !entries.is_empty() {
+        warn_of(&strays);
     }
     let strays = [strays, masks].concat();
     let (train, test): (Vec<_>, _) = entries.into_iter().partition(|entry| entry.split == Split::Train);
@@ -115,6 +114,7 @@ fn are_too_few(held: &[Sample], all: &[Sample]) -> bool {
 
 /// The training labels in byte order, if there are at least two and the test split has no others.
 pub fn classes_of<'a>(source: &Source, entries: impl Iterator<Item = &'a Entry>) -> Result<Vec<String>> {
+    source.list_fault.clone().map_or(Ok(()), Err)?;
     let (train, test): (Vec<_>, Vec<_>) = entries.partition(|entry| entry.split == Split::Train);
     let classes = train.iter().map(|entry| &entry.label).dedup().sorted().dedup().cloned().collect_vec();
 

@@ -13,7 +13,7 @@ use crate::{Entry, Source, Split, spelling};
 pub struct Layout {
     /// In byte order of path. Each is in [`Split::Train`] or [`Split::Test`].
     pub entries: Vec<Entry>,
-    /// The pictures that lie in no class folder.
+    /// The pictures that have no class.
     pub strays: Vec<Skipped>,
     pub masks: Vec<Skipped>,
     /// The folders beside the training classes that hold no pictures.
@@ -23,7 +23,10 @@ pub struct Layout {
 impl Layout {
     pub fn of(source: &Source) -> Self {
         let mut layout = match &source.listed {
-            Some(entries) => Self { entries: entries.clone(), ..Self::default() },
+            Some(entries) => {
+                let strays = strays(source.pictures(), entries, "its table gives it no class");
+                Self { entries: entries.clone(), strays, ..Self::default() }
+            }
             None => {
                 let (photos, masks) = photos_and_masks(source);
                 let mut layout = Self::from_folders(&photos, &source.other_files);
@@ -50,16 +53,19 @@ impl Layout {
         let homes = split_homes(top).unwrap_or_else(|| vec![(Split::Train, top)]);
         let mut entries: Vec<_> = homes.iter().flat_map(|&(split, home)| home.entries(split)).collect();
         entries.sort_by(|a, b| a.path.cmp(&b.path));
-        let mut placed = entries.iter().peekable();
-        let strays = (pictures.iter().filter(|&path| placed.next_if(|entry| entry.path == *path).is_none()))
-            .map(|path| Skipped { path: path.clone(), cause: "it lies in no class folder".into() })
-            .collect();
+        let strays = strays(pictures, &entries, "it lies in no class folder");
         let (home, classes) = (homes[0].1.path(), homes[0].1.folders());
         let folders = other_files.iter().filter_map(|file| Some(file.strip_prefix(home)?.split_once('/')?.0));
         let empty_classes =
             folders.filter(|folder| !classes.contains_key(folder)).dedup().map(str::to_owned).collect();
         Self { entries, strays, empty_classes, masks: Vec::new() }
     }
+}
+
+/// The `pictures` that are not among the `entries`, which are in byte order of path.
+fn strays(pictures: &[String], entries: &[Entry], cause: &str) -> Vec<Skipped> {
+    let is_stray = |path: &&String| entries.binary_search_by(|entry| entry.path.cmp(path)).is_err();
+    pictures.iter().filter(is_stray).map(|path| Skipped { path: path.clone(), cause: cause.into() }).collect()
 }
 
 /// The folders that hold each split's classes, training first. A `train` beside `bus` and `car` is a class.

@@ -1,4 +1,4 @@
-//! Folders, zips, lists and pictures in memory to a `Dataset`: its classes, groups and splits.
+//! Folders, archives, lists and pictures in memory to a `Dataset`: its classes, groups and splits.
 
 mod alignment;
 mod assemble;
@@ -31,7 +31,7 @@ pub use inspection_set::{InspectionSet, Specimen};
 pub use layout::Layout;
 
 pub use settings::{DataSettings, Grouping, Selection};
-pub use source::{Resolver, Source};
+pub use source::{Resolver, Source, path_from};
 pub use split::{Entry, Split};
 pub use survey::{Facts, Survey, warn_of};
 pub use table::{Column, Row, Table, number, spreadsheet_text, text, to_csv};

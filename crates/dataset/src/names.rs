@@ -6,6 +6,8 @@ const PICTURE_EXTENSIONS: [&str; 20] = [
     "png", "pnm", "ppm", "tif", "tiff", "webp",
 ];
 
+pub(crate) const PICTURE_FOLDERS: [&str; 2] = ["images", "jpegimages"];
+
 const JUNK: [&str; 5] = ["__MACOSX", "@eaDir", "$RECYCLE.BIN", "Thumbs.db", "desktop.ini"];
 
 /// Ends the name of a copy with boxes drawn on it, which is no data.
@@ -15,6 +17,22 @@ pub fn is_picture(path: &str) -> bool {
     path.rsplit_once('.').is_some_and(|(_, extension)| {
         PICTURE_EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(extension))
     })
+}
+
+pub fn is_archive(path: &str) -> bool {
+    let path = path.to_lowercase();
+    [".zip", ".tar", ".tar.gz", ".tgz"].iter().any(|ending| path.ends_with(ending))
+}
+
+/// Whether labelling tools keep their pictures in a folder of this name.
+pub fn is_picture_folder(name: &str) -> bool {
+    PICTURE_FOLDERS.iter().any(|known| known.eq_ignore_ascii_case(name))
+}
+
+/// The path under which a member of an archive is listed, unless it is junk. That of a folder ends in a slash.
+pub(crate) fn of_member(name: &str, is_folder: bool) -> Option<String> {
+    let path = Some(tidy(name)).filter(|path| !path.is_empty() && !path.split('/').any(is_junk))?;
+    Some(if is_folder { path + "/" } else { path })
 }
 
 /// Whether a file or folder of this name is hidden, or was left by an operating system.
@@ -28,6 +46,11 @@ pub fn file_name(path: &str) -> &str {
 
 pub fn parent(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(parent, _)| parent)
+}
+
+/// The folder and those above it, down to the empty path.
+pub fn ancestors(folder: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(folder), |folder| (!folder.is_empty()).then(|| parent(folder)))
 }
 
 pub fn stem(path: &str) -> &str {

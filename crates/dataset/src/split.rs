@@ -46,6 +46,20 @@ impl Split {
         })
     }
 
+    /// The split that the last such part of a path names.
+    pub fn in_path(path: &str) -> Option<Self> {
+        path.rsplit('/').find_map(Self::named)
+    }
+
+    /// As tables and folders call it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Train => "train",
+            Self::Validation => "val",
+            Self::Test => "test",
+        }
+    }
+
     /// Folds do the validating, so a validation split is trained on, unless it has to serve as the test.
     pub fn settled(self, has_test: bool) -> Self {
         match self {

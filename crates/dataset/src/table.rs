@@ -17,6 +17,7 @@ const FORMULA_STARTS: [char; 6] = ['=', '+', '-', '@', '\t', '\r'];
 /// Rows whose cells are found by the meaning of their column.
 pub struct Table {
     columns: HashMap<Column, usize>,
+    header: StringRecord,
     records: Vec<StringRecord>,
     separator: u8,
 }
@@ -81,7 +82,8 @@ impl Table {
             .map(|record| (columns_of(&record), record))
             .find(|(columns, _)| required.iter().all(|column| columns.contains_key(column)))?;
         // Files that were joined repeat their header.
-        Some(Self { columns, records: records.filter(|record| *record != header).collect(), separator })
+        let records = records.filter(|record| *record != header).collect();
+        Some(Self { columns, header, records, separator })
     }
 
     fn without_header(text: &str, separator: u8) -> Option<Self> {
@@ -89,7 +91,7 @@ impl Table {
         let first = records.first().filter(|first| (2..=3).contains(&first.len()))?;
         let path = first.iter().take(2).position(names::is_picture)?;
         let columns = HashMap::from([(Column::Path, path), (Column::Label, 1 - path), (Column::Split, 2)]);
-        Some(Self { columns, records, separator })
+        Some(Self { columns, header: StringRecord::new(), records, separator })
     }
 }
 
@@ -112,6 +114,13 @@ impl Row<'_> {
         let cell =
             self.table.columns.get(&column).and_then(|&index| self.record.get(index)).unwrap_or_default();
         cell.strip_prefix('\'').filter(|rest| is_formula(rest)).unwrap_or(cell)
+    }
+
+    /// The cells of the other columns, each after its heading.
+    pub fn cells_beside(&self, column: Column) -> impl Iterator<Item = (&str, &str)> {
+        let own = self.table.columns.get(&column).copied();
+        let cells = self.table.header.iter().zip(self.record).enumerate();
+        cells.filter(move |(index, _)| Some(*index) != own).map(|(_, cell)| cell)
     }
 
     pub fn filled(&self, column: Column) -> Result<&str> {
@@ -167,7 +176,11 @@ pub fn text(bytes: &[u8]) -> Result<Cow<'_, str>> {
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
     if !is_malformed {
         // Some spreadsheets on macOS end a line with a carriage return alone.
-        return Ok(if text.contains('\n') { text } else { text.replace('\r', "\n").into() });
+        return Ok(if text.contains('\n') || !text.contains('\r') {
+            text
+        } else {
+            text.replace('\r', "\n").into()
+        });
     }
     let line = text.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER)).unwrap_or(0) + 1;
     Err(DataError::NotUtf8 { line }.into())

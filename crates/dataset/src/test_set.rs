@@ -27,6 +27,7 @@ pub fn test_set(
     settings: TestSettings,
     cache: &dyn Cache,
 ) -> Result<Dataset> {
+    source.list_fault.clone().map_or(Ok(()), Err)?;
     let layout = Layout::of(source);
     let wanted = if layout.has_test() { Split::Test } else { Split::Train };
     let (tested, others): (Vec<_>, Vec<_>) = layout.entries.iter().partition(|entry| entry.split == wanted);

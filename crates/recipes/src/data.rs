@@ -62,5 +62,5 @@ pub fn run_name(path: &Path) -> String {
     let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let stem = path.file_stem().map_or("data".into(), |stem| stem.to_string_lossy());
     let fit = |letter: char| if letter.is_alphanumeric() || letter == '_' { letter } else { '-' };
-    stem.chars().take(48).map(fit).collect()
+    stem.trim_suffix(".tar").chars().take(48).map(fit).collect()
 }

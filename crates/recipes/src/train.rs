@@ -3,7 +3,7 @@
 use std::fs;
 use std::time::Instant;
 
-use ocellus_annotations::BoxSet;
+use ocellus_annotations::{BoxSet, open_classes};
 use ocellus_artifact::ModelFile;
 use ocellus_core::{At, Error, Registry, Result, Results};
 use ocellus_dataset::{InspectionSet, Source, TestSettings};
@@ -75,7 +75,7 @@ pub fn train(data: Data, options: &TrainOptions, registry: Registry) -> Result<T
     let (recipe, inputs) = match data {
         Data::Good(path) => of_good(Source::open(&path)?)?,
         Data::Unlabelled(source) => of_good(source)?,
-        Data::Classes(path) => of_classes(Source::open(&path)?)?,
+        Data::Classes(path) => of_classes(open_classes(&path)?)?,
         Data::Labelled(source) => of_classes(source)?,
         Data::Boxes(path) => of_objects(open(Some(path), None)?, None)?,
         Data::Crops(path, label) => of_objects(open(None, Some(path))?, label)?,

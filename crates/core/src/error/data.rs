@@ -49,9 +49,21 @@ cases! {
     NotInCoco { file: String } => "{file} has no image of this name, or several", "give the COCO file that lists these pictures";
     AmbiguousImage { id: String } => "there is not exactly one image with the id {id}";
     NotAClassNumber { class: f32 } => "{class} is not the number of a class";
-    BoxInPixels => "the box is in pixels, not in shares of the picture";
-    NoBoxes => "no boxes were found",
-        "give Pascal VOC, COCO, YOLO, imglab or OpenCV files, or a CSV with the header `image,label,x,y,width,height`";
+    BoxInPixels => "the box is in pixels, not in shares of the picture",
+        "write its middle and its size, divided by the picture's width and height";
+    NoArea { shape: String } => "a shape of the kind `{shape}` gives no box", "draw rectangles, ellipses or polygons";
+    UnclearLabel { attributes: Vec<String> } => { format!("any of the attributes {} could be the label", attributes.join(", ")) },
+        "call the one that is the label `label`";
+    UnclearNames { files: [String; 2] } => { format!("{} and {} give the classes different names", files[0], files[1]) },
+        "give the YAML file that you mean in place of the folder, or move the other file away";
+    NotEncodedAs { encoding: String } => "the text is not {encoding}, as its first line says", "correct the `encoding` there";
+    SeveralClasses { classes: Vec<String> } => { format!("the picture has the classes {}, and a classifier gives one", classes.join(" and ")) },
+        "leave one 1 in the row, or delete the row";
+    NoBoxes { formats: Vec<&'static str> } => "no boxes were found",
+        { format!("give a CSV with the header `image,label,x,y,width,height`, or files in one of the formats {}", formats.join(", ")) };
+    NoUsableBoxes { place: String, cause: String } => "no box can be used: {place}: {cause}", "mend the box files";
+    BoxesForClasses { path: String } => "it holds boxes, and not a folder of pictures for each class",
+        "train a detector with `ocellus train --boxes {path}`; for a classifier, give a folder that holds only the classes' folders";
     NoBoxedPictures { example: Option<Skipped> } => { "none of the labelled pictures can be read".to_owned()
         + &example.as_ref().map_or_default(|it| format!(", such as {} ({})", it.path, it.cause)) },
         "put the pictures beside their box files, or give a folder that holds both";

@@ -16,6 +16,9 @@ cases! {
     LargeZip { gibibytes: u128, most: u128 } => "the zip unpacks to {gibibytes} GiB, and the limit is {most} GiB",
         "unpack it, and give the folder";
     BrokenZip { detail: String } => "the zip cannot be read ({detail})", "download or pack it again, or unpack it and give the folder";
+    LargeTar { most: String } => "the archive unpacks to more than {most}", "unpack it, and give the folder";
+    BrokenTar { detail: String } => "the tar archive cannot be read ({detail})", "download or pack it again, or unpack it and give the folder";
+    WouldReplace => "the file exists with another content", "write to another folder";
     NotInSource => "there is no such file in it";
     NotAStore { path: PathBuf } => { format!("{} is not an Ocellus store", path.display()) },
         "name the store with --store; a run makes `.ocellus` in the folder that it starts from";

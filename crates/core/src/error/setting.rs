@@ -44,7 +44,7 @@ cases! {
     LargeConcat { extractors: usize, depth: usize } => "a `concat` joins from 1 to {extractors} extractors, up to {depth} deep",
         "check that no feature set holds itself";
     UnclearModel => "it is not clear which model is meant", "name one with --only";
-    OutWithoutVoc => "--out is for `--format voc`", "redirect standard output to keep other formats";
+    OutWithoutFiles => "--out is for `--format voc`, `yolo` and `labelme`", "redirect standard output to keep other formats";
     FlagWithoutFormat { flag: &'static str, formats: &'static str } => "{flag} is for --format {formats}", "change the format, or leave {flag} out";
     BadSizes { label: String, from: f32, to: f32, least: f32 } => "`{label}` cannot be sought at sizes from {from} to {to}",
         "ask for a smallest size of {least} or more, and no more than the largest";

@@ -27,7 +27,7 @@ pub struct Audit {
     /// Why the classes cannot be trained on as they are arranged.
     pub layout_fault: Option<String>,
     pub empty_classes: Vec<String>,
-    /// The pictures that lie in no class folder.
+    /// The pictures that have no class.
     pub strays: Vec<String>,
     pub unreadable: Vec<Skipped>,
     pub masks: Vec<String>,

@@ -15,7 +15,7 @@ impl Display for Audit {
         self.write_counts(f)?;
         list(f, "Cannot be trained on", self.layout_fault.iter(), usize::MAX)?;
         list(f, "Class folders without pictures", self.empty_classes.iter(), usize::MAX)?;
-        list(f, "Pictures in no class folder, which are left out", self.strays.iter(), EXAMPLES)?;
+        list(f, "Pictures without a class, which are left out", self.strays.iter(), EXAMPLES)?;
         list(f, "Masks, which are left out", self.masks.iter(), EXAMPLES)?;
         let unreadable = self.unreadable.iter().map(|file| format!("{}: {}", file.path, file.cause));
         list(f, "Unreadable pictures", unreadable, usize::MAX)?;

@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use ocellus_core::{FileError, Result};
+use ocellus_core::{Error, FileError, Result};
 
-use super::archive::Archive;
 use super::folder::Folder;
+use super::tar::Tar;
+use super::zip::Zip;
 use crate::{Entry, names};
 
 /// Pictures under relative paths, which any number of threads can read at once.
@@ -21,11 +22,14 @@ pub struct Source {
     pub other_files: Vec<String>,
     /// The rows of a list, which says itself what folders would.
     pub(crate) listed: Option<Vec<Entry>>,
+    /// Why the tables of classes in it cannot be read, which matters only to whoever needs the classes.
+    pub(crate) list_fault: Option<Error>,
 }
 
 pub(super) enum Storage {
     Folder(Folder),
-    Zip(Archive),
+    Zip(Zip),
+    Tar(Tar),
     Memory(HashMap<String, Vec<u8>>),
 }
 
@@ -44,7 +48,8 @@ impl Source {
     pub fn read(&self, file: &str) -> Result<Vec<u8>> {
         match &self.storage {
             Storage::Folder(folder) => folder.read(file),
-            Storage::Zip(archive) => archive.read(file),
+            Storage::Zip(zip) => zip.read(file),
+            Storage::Tar(tar) => tar.read(file),
             Storage::Memory(files) => Ok(files.get(file).ok_or(FileError::NotInSource)?.clone()),
         }
     }
@@ -62,6 +67,11 @@ impl Source {
     /// The path that the source was opened with.
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// Whether its files lie in a folder, and not in an archive or in memory.
+    pub fn is_on_disk(&self) -> bool {
+        matches!(self.storage, Storage::Folder(_))
     }
 
     /// A source without pictures that reads from the folder in which `file` lies.
@@ -82,6 +92,6 @@ impl Source {
         let named =
             path.file_name().map_or_else(|| fs::canonicalize(path).unwrap_or_default(), PathBuf::from);
         let name = named.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned();
-        Self { path: path.to_owned(), name, storage, pictures, other_files, listed: None }
+        Self { path: path.to_owned(), name, storage, pictures, other_files, listed: None, list_fault: None }
     }
 }

@@ -7,14 +7,12 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use ocellus_artifact::{JOB, OUTPUT_MANIFEST};
-use ocellus_core::{Error, FileError, Result};
+use ocellus_core::{Error, Result};
 use serde::de::IgnoredAny;
 use walkdir::{DirEntry, WalkDir};
 
+use super::limits::check_file_size;
 use crate::names;
-
-/// No file is read, or unpacked, that is larger.
-const MOST_FILE_BYTES: u64 = 1 << 30;
 
 pub struct Folder {
     pub root: PathBuf,
@@ -109,12 +107,7 @@ fn holds_only_runs(folder: &Path) -> bool {
 }
 
 /// Bytes that are not Unicode become `%e9` and the like, so that different names stay different.
-fn spell(name: &OsStr) -> String {
+pub fn spell(name: &OsStr) -> String {
     let escaped = || name.as_encoded_bytes().escape_ascii().to_string().replace("\\x", "%");
     name.to_str().map_or_else(escaped, str::to_owned)
-}
-
-pub fn check_file_size(bytes: u64) -> Result<()> {
-    (bytes <= MOST_FILE_BYTES)
-        .ok_or_else(|| FileError::TooLarge { mebibytes: bytes >> 20, most: MOST_FILE_BYTES >> 20 }.into())
 }

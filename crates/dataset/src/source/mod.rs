@@ -1,11 +1,16 @@
-//! Where pictures come from: a file, a folder, a zip, a list or memory.
+//! Where pictures come from: a file, a folder, an archive, a list or memory.
 
-mod archive;
 mod files;
 mod folder;
+mod limits;
 mod list;
+mod one_hot;
 mod open;
 mod resolver;
+mod tar;
+#[cfg(test)]
+mod tests;
+mod zip;
 
 pub use self::files::Source;
-pub use self::resolver::Resolver;
+pub use self::resolver::{Resolver, path_from};

@@ -6,33 +6,47 @@ use std::path::Path;
 use ocellus_core::{At, Result};
 use ocellus_picture::Input;
 
-use super::archive::Archive;
 use super::files::Storage;
 use super::folder::Folder;
-use super::{Source, list};
+use super::tar::Tar;
+use super::zip::Zip;
+use super::{Source, list, one_hot};
 use crate::{Entry, Split, names};
 
 impl Source {
-    /// Opens a picture, a folder, a zip, or a CSV of path and label.
+    /// Opens a picture, a folder, a zip, a tar archive, or a CSV of path and label.
     pub fn open(path: &Path) -> Result<Self> {
         if fs::metadata(path).at(path.display()).map_err(|error| error.remedy("check the path"))?.is_dir() {
             let (folder, files) = Folder::list(path)?;
-            return Ok(Self::new(path, Storage::Folder(folder), files));
+            return Ok(Self::new(path, Storage::Folder(folder), files).with_tables());
         }
         let mut source = Self::beside(path);
         match names::extension(&source.name).as_str() {
             "zip" => {
-                let (archive, files) = Archive::open(path).at(path.display())?;
-                return Ok(Self::new(path, Storage::Zip(archive), files));
+                let (zip, files) = Zip::open(path).at(path.display())?;
+                return Ok(Self::new(path, Storage::Zip(zip), files).with_tables());
+            }
+            _ if names::is_archive(&source.name) => {
+                let (tar, files) = Tar::open(path).at(path.display())?;
+                return Ok(Self::new(path, Storage::Tar(tar), files).with_tables());
             }
             "csv" | "tsv" => {
-                let entries = list::read(&source).at(path.display())?;
+                let one_hot = one_hot::read(&source, std::slice::from_ref(&source.name));
+                let entries = one_hot.unwrap_or_else(|| list::read(&source).at(path.display()))?;
                 source.pictures = entries.iter().map(|entry| entry.path.clone()).collect();
                 source.listed = Some(entries);
             }
             _ => source.pictures = vec![source.name.clone()],
         }
         Ok(source)
+    }
+
+    /// Takes the classes from the tables among its files, if it has any.
+    fn with_tables(self) -> Self {
+        match one_hot::read(&self, &self.other_files).transpose() {
+            Ok(listed) => Self { listed, ..self },
+            Err(error) => Self { listed: Some(Vec::new()), list_fault: Some(error), ..self },
+        }
     }
 
     /// Pictures that the caller holds, named by their positions.

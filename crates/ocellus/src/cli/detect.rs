@@ -6,7 +6,7 @@ use clap::{Args, ValueEnum};
 use ocellus::core::{At, Rect, SettingError};
 use ocellus::data::{
     CocoIds, Detection, Detections, Source, coco_results, counts_to_csv, counts_to_json, detections_to_coco,
-    detections_to_csv, write_voc,
+    detections_to_csv, write_labelme, write_voc, write_yolo,
 };
 use ocellus::{Result, Sought};
 use serde_json::{Value, json};
@@ -27,7 +27,7 @@ pub struct Detect {
     threshold: f32,
     #[command(flatten)]
     sizes: Sizes,
-    /// How to give the boxes; `voc` writes a file per picture into --out
+    /// How to give the boxes; `voc`, `yolo` and `labelme` write a file per picture into --out
     #[arg(long, value_enum, default_value = "csv")]
     format: Style,
     /// For `--format coco-results`, the COCO file whose ids of pictures and labels to use [default: those of `--format
@@ -37,8 +37,8 @@ pub struct Detect {
     /// In place of the boxes, give each picture's count of each label, as CSV or JSON
     #[arg(long)]
     counts: bool,
-    /// The folder for the files of `--format voc`
-    #[arg(long, value_name = "DIR", required_if_eq("format", "voc"))]
+    /// The folder for the files of `--format voc`, `yolo` or `labelme`
+    #[arg(long, value_name = "DIR", required_if_eq_any([("format", "voc"), ("format", "yolo"), ("format", "labelme")]))]
     out: Option<PathBuf>,
     /// Also write each picture, with its boxes, labels and scores drawn, into DIR
     #[arg(long, value_name = "DIR")]
@@ -63,6 +63,8 @@ enum Style {
     Coco,
     CocoResults,
     Voc,
+    Yolo,
+    Labelme,
 }
 
 impl Sizes {
@@ -75,7 +77,8 @@ impl Sizes {
 impl Detect {
     /// Gives the boxes that it can, names the other pictures, and then fails if there were any.
     pub fn execute(self) -> Result<()> {
-        (self.out.is_none() || self.format == Style::Voc).ok_or(SettingError::OutWithoutVoc)?;
+        (self.out.is_none() || matches!(self.format, Style::Voc | Style::Yolo | Style::Labelme))
+            .ok_or(SettingError::OutWithoutFiles)?;
         let needs = |flag, formats| SettingError::FlagWithoutFormat { flag, formats };
         (self.coco.is_none() || self.format == Style::CocoResults).ok_or(needs("--coco", "coco-results"))?;
         (!self.counts || matches!(self.format, Style::Csv | Style::Json))
@@ -111,6 +114,8 @@ impl Detect {
             Style::Coco => print::text(detections_to_coco(results, labels)),
             Style::CocoResults => print::json(&coco_results(results, labels, ids.as_ref())?),
             Style::Voc => self.out.iter().try_for_each(|folder| write_voc(results, folder)),
+            Style::Yolo => self.out.iter().try_for_each(|folder| write_yolo(results, labels, folder)),
+            Style::Labelme => self.out.iter().try_for_each(|folder| write_labelme(results, folder)),
         }
     }
 }

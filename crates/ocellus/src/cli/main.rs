@@ -1,6 +1,7 @@
 //! The `ocellus` command.
 
 mod check;
+mod convert;
 mod detect;
 mod draw;
 mod evaluate;
@@ -51,6 +52,8 @@ enum Command {
     Evaluate(evaluate::Evaluate),
     /// List what is wrong with a data set, before any training
     Check(check::Check),
+    /// Write box files in another format
+    Convert(convert::Convert),
     /// Write a commented pipeline.toml and sample data into the current folder
     Init,
     /// Run a pipeline file
@@ -99,6 +102,7 @@ impl Command {
             Self::Detect(detect) => detect.execute(),
             Self::Evaluate(evaluate) => evaluate.execute(),
             Self::Check(check) => check.execute(),
+            Self::Convert(convert) => convert.execute(),
             Self::Init => {
                 ocellus::sample::write(".".as_ref())?;
                 print::text("Wrote pipeline.toml and sample/. Next: ocellus run pipeline.toml\n")

@@ -58,8 +58,7 @@ pub struct Train {
 #[command(group = clap::ArgGroup::new("objects").args(["boxes", "crops"]))]
 #[group(conflicts_with_all = ["data", "positive", "threshold"])]
 struct Objects {
-    /// Train a detector on pictures with boxes: a CSV, VOC, COCO, YOLO, imglab or OpenCV file, or a folder or
-    /// zip with some
+    /// Train a detector on pictures with boxes: a CSV or a labelling tool's file, or a folder or archive with some
     #[arg(long, value_name = "PATH")]
     boxes: Option<PathBuf>,
     /// Train a detector on pictures that each show one object from edge to edge

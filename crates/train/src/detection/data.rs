@@ -56,6 +56,12 @@ impl DetectionData {
         Digest::of_value(&(boxes, plain.collect_vec(), self.unreadable(), self.grouping))
     }
 
+    /// How many pictures there are to train and to test on.
+    pub fn picture_count(&self) -> usize {
+        let boxed = self.boxes.iter().chain(&self.test).map(|set| set.pictures.len());
+        boxed.chain(self.plain().map(|(set, _)| set.pictures.len())).sum()
+    }
+
     /// Of the pictures with boxes.
     pub(crate) fn groups(&self) -> GroupSummary {
         self.boxes.as_ref().map_or_default(|set| set.dataset.groups.clone())
@@ -138,11 +144,14 @@ pub fn unreadable(source: &Source, skipped: &[Skipped]) -> Option<Advice> {
         .then(|| Advice::Unreadable { source: source.name().into(), pictures: skipped.to_vec() })
 }
 
+pub fn picture(source: &Source, path: &str, range: Option<[f64; 2]>) -> Result<Picture> {
+    let picture = source.read(path).and_then(|bytes| load(&bytes, &with_range(&[], range)));
+    picture.map_err(|error| error.at(source.locate(path)))
+}
+
 impl Example<'_> {
     pub fn picture(&self) -> Result<Picture> {
-        let path = &self.sample.path;
-        let picture = self.source.read(path).and_then(|bytes| load(&bytes, &with_range(&[], self.range)));
-        picture.map_err(|error| error.at(self.source.locate(path)))
+        picture(self.source, &self.sample.path, self.range)
     }
 
     /// What was `found` in the picture, held against its objects.

@@ -3,7 +3,7 @@
 use ocellus_dataset::to_csv;
 use serde_json::Value;
 
-use crate::Detections;
+use super::Detections;
 
 const PATH: &str = "image";
 

@@ -8,18 +8,15 @@ use ocellus_core::{Error, FileError, Result};
 use sync_file::SyncFile;
 use zip::ZipArchive;
 
-use super::folder::check_file_size;
+use super::limits::{MOST_UNPACKED_GIB, check_file_size};
 use crate::names;
 
-/// No zip is opened whose files claim more than this in all.
-const MOST_UNPACKED_GIB: u128 = 256;
-
-pub struct Archive {
+pub struct Zip {
     zip: ZipArchive<Handle>,
     positions: HashMap<String, usize>,
 }
 
-impl Archive {
+impl Zip {
     /// The zip with its files and folders, junk apart.
     pub fn open(path: &Path) -> Result<(Self, Vec<String>)> {
         let file = SyncFile::open(path).map_err(Error::new)?;
@@ -30,11 +27,7 @@ impl Archive {
         let mut files = Vec::with_capacity(zip.len());
         for (position, name) in zip.file_names().enumerate() {
             let name = name.map_err(broken)?;
-            let file = names::tidy(&name);
-            if file.split('/').any(names::is_junk) {
-                continue;
-            }
-            let file = if name.ends_with(['/', '\\']) { file + "/" } else { file };
+            let Some(file) = names::of_member(&name, name.ends_with(['/', '\\'])) else { continue };
             positions.insert(file.clone(), position);
             files.push(file);
         }

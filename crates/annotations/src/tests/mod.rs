@@ -1,0 +1,5 @@
+mod formats;
+mod sets;
+mod support;
+mod writing;
+mod yolo;
