@@ -23,6 +23,7 @@ pub struct Rig {
 /// One whole process of `ocellus`.
 pub struct Timed {
     pub seconds: f64,
+    pub cpu_seconds: f64,
     pub peak_mib: f64,
     pub stdout: String,
 }
@@ -66,7 +67,8 @@ impl Desk<'_> {
         let stderr = fs::read_to_string(self.path("stderr"))?;
         ensure!(usage.status.success(), "ocellus {arguments:?}: {stderr}");
         let peak_mib = usage.rusage.maxrss as f64 / f64::from(1 << 20);
-        Ok(Timed { seconds, peak_mib, stdout: fs::read_to_string(self.path("stdout"))? })
+        let cpu_seconds = (usage.rusage.utime + usage.rusage.stime).as_secs_f64();
+        Ok(Timed { seconds, cpu_seconds, peak_mib, stdout: fs::read_to_string(self.path("stdout"))? })
     }
 
     /// Runs one of the repository's pipelines on the real data, into `out`.

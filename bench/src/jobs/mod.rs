@@ -1,5 +1,6 @@
 //! Every job, by name.
 
+mod box_files;
 mod boxes;
 mod detectors;
 mod exported;
@@ -25,6 +26,8 @@ type Job = (&'static str, fn(&Rig) -> Figures);
 pub const BENCH: &[Job] = &[
     ("loading", loading::photos),
     ("grouping", grouping::bursts),
+    ("box-files", box_files::many),
+    ("box-file-large", box_files::large),
     ("search-svm-pixels", |rig| face_study::kernel_search(rig, "svm", "pixels", 25.0)),
     ("search-svm-boxes", |rig| face_study::kernel_search(rig, "svm", "boxes", 15.0)),
     ("search-laplacian-pixels", |rig| face_study::kernel_search(rig, "laplacian", "pixels", 15.0)),
