@@ -68,9 +68,9 @@ fn stages_and_parts_that_run_alone_leave_nothing_to_the_last_run() {
     let project = Project::new(STUDY);
     let plan: serde_json::Value = serde_json::from_str(&project.ok("plan study.toml --format json")).unwrap();
     for stage in plan["stages"].as_array().unwrap() {
-        let alone = format!("run study.toml --out out --stage {}", stage["name"].as_str().unwrap());
-        let parts = stage["parts"].as_u64().unwrap();
-        (0..parts).for_each(|part| drop(project.ok(&format!("{alone} --part {part}"))));
+        let name = stage["name"].as_str().unwrap();
+        let alone = format!("run study.toml --out out --stage {name}");
+        project.run_parts(name);
         let units = project.files(".ocellus/scores").len();
         project.ok(&alone);
         assert_eq!(project.files(".ocellus/scores").len(), units, "the parts cover {alone}");

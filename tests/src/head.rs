@@ -59,6 +59,15 @@ fn with_scenes(steps: usize) -> Project {
 }
 
 #[test]
+fn the_parts_of_the_networks_pass_leave_no_map_to_the_run() {
+    let project = with_scenes(5);
+    assert_eq!(project.run_parts("detector:colours"), 5);
+    let maps = project.files(".ocellus/maps");
+    project.run("");
+    assert!(maps.len() > 60 && project.files(".ocellus/maps") == maps);
+}
+
+#[test]
 fn one_head_finds_both_labels_tightly_and_in_tiles_too() {
     let project = with_scenes(150);
     let printed = project.ok("run study.toml --out out");

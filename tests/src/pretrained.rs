@@ -163,3 +163,18 @@ fn a_model_holds_its_network_once_and_needs_no_other_file() {
     let predict = |threads| project.ok(&format!("predict all/model.ocellus photos --threads {threads}"));
     assert!(predict(1) == predict(3) && predict(1).contains("blue/1.png,blue,"));
 }
+
+#[test]
+fn the_parts_of_the_networks_pass_leave_no_row_to_the_run() {
+    let pipeline = format!(
+        "data.source = 'sample/faces.zip'\nfeatures.net.steps = [{{ embedding.model = {:?} }}]\n\
+         models.svm = {{ family = 'svm', features = 'net', augment = {{ copies = 1, mirror = true }} }}",
+        tiny()
+    );
+    let (cut, whole) = (Project::new(&pipeline), Project::new(&pipeline));
+    assert_eq!(cut.run_parts("features:net"), 4);
+    let items = cut.files(".ocellus/shelf");
+    assert_eq!(cut.run(""), whole.run(""));
+    assert_eq!(cut.files(".ocellus/shelf"), items);
+    assert_eq!(cut.read("out/results.json"), whole.read("out/results.json"));
+}

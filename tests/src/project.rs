@@ -128,6 +128,17 @@ impl Project {
         (stdout, stderr)
     }
 
+    /// Runs the parts of a stage of `study.toml` one by one, and counts them.
+    pub fn run_parts(&self, stage: &str) -> u64 {
+        let plan: Value = serde_json::from_str(&self.ok("plan study.toml --format json")).unwrap();
+        let planned = plan["stages"].as_array().unwrap().iter().find(|it| it["name"] == stage);
+        let parts = planned.unwrap()["parts"].as_u64().unwrap();
+        (0..parts).for_each(|part| {
+            drop(self.ok(&format!("run study.toml --out out --stage {stage} --part {part}")))
+        });
+        parts
+    }
+
     /// Runs `study.toml` into `out`, and names the stages that were computed.
     pub fn run(&self, options: &str) -> Vec<String> {
         self.ok(format!("run study.toml --out out {options}").trim());

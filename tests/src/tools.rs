@@ -28,6 +28,12 @@ fn a_workflow_has_a_job_per_stage_and_per_part_of_a_search() {
     let workflow = Project::new(STUDY).ok("plan study.toml --only svm --format snakemake");
     let rules: Vec<_> = workflow.lines().filter_map(|line| line.strip_prefix("rule ")).collect();
     assert_eq!((rules[0], rules.len()), ("report:", 6 + 3 * 2));
+    let resources = |workflow: &str| -> Vec<_> {
+        workflow.lines().filter_map(|line| line.strip_prefix("    resources: ")).map(String::from).collect()
+    };
+    assert_eq!(resources(&workflow), ["mem_mb=2048 + 160 * THREADS, runtime=40"; 12]);
+    let larger = Project::new(STUDY).ok("plan study.toml --only svm --memory 6GiB --format snakemake");
+    assert!(resources(&larger)[0].starts_with("mem_mb=8192 +"), "{larger}");
 }
 
 #[test]

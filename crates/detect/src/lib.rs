@@ -23,6 +23,6 @@ mod window_network;
 
 pub use detector::Detector;
 pub use model::{DetectorModel, ExportedBoxes, Sought};
-pub use neural::{HeadPlan, HeadSettings, train_head};
+pub use neural::{HeadPlan, HeadSettings, cache_maps, train_head};
 pub use scan::Scan;
 pub use train::{Found, Photo, Plan, StageLearner, Trained, TrainingSet, TrainingSettings, train};

@@ -19,7 +19,7 @@ use crate::stages::features::features;
 use crate::stages::report::report;
 use crate::stages::scan::scan;
 use crate::stages::task::{classifier, evaluate, fit, search};
-use crate::{Inputs, Pipeline, RunRecord, Store};
+use crate::{Inputs, Pipeline, RunRecord, Store, parts};
 
 /// What a run found.
 pub struct Outcome {
@@ -45,15 +45,12 @@ impl Pipeline {
     /// The name of the pipeline's text among the results of [`run_on`](Self::run_on).
     pub const FILE: &str = PIPELINE_FILE;
 
-    /// Runs one stage, or one part of a search, into the store alone.
+    /// Runs one stage, or one part of it, into the store alone.
     pub fn run_stage(&self, name: &str, part: Option<usize>) -> Result<()> {
         self.with_run(|run| {
             Error::require_known("stage", name, run.graph.0.keys())?;
-            match (&run.graph.0[name].id, part) {
-                (StageId::Search(model), Some(part)) => run.learner(model).search_part(part),
-                (id, _) => Error::require(part.is_none(), "--part", "used with a search")
-                    .and_then(|()| complete(run, id)),
-            }
+            let id = &run.graph.0[name].id;
+            part.map_or_else(|| complete(run, id), |part| parts::compute(run, id, part))
         })
     }
 

@@ -13,6 +13,7 @@ mod inputs;
 mod job;
 mod options;
 mod output;
+mod parts;
 mod pipeline;
 mod record;
 mod run;

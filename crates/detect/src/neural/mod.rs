@@ -13,4 +13,4 @@ mod views;
 
 pub use self::model::NetworkDetector;
 pub use self::settings::HeadSettings;
-pub use self::train::{HeadPlan, train_head};
+pub use self::train::{HeadPlan, cache_maps, train_head};

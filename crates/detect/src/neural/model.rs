@@ -4,7 +4,6 @@ use ocellus_artifact::{Cache, Floats, pack, stored, unpack};
 use ocellus_backprop::{Grid, Weights, forward};
 use ocellus_core::{Detection, Params, Part, Picture, Result, Value, params};
 use ocellus_network::{Tile, tiles};
-use ocellus_picture::Augmentation;
 use rayon::prelude::*;
 
 use super::backbone::Backbone;
@@ -12,7 +11,7 @@ use super::decode::{average_with_mirror, objects};
 use super::export;
 use super::head::{FIRST_LOGIT, Head, Standard};
 use super::settings::HeadSettings;
-use super::views::Framing;
+use super::views::{Framing, mirrored};
 use crate::model::{DetectorModel, ExportedBoxes, Sought, scaled_score};
 
 const VERSION: u32 = 1;
@@ -65,9 +64,7 @@ impl NetworkDetector {
         let weights = self.head.parameters.with(&weights.0, false);
         let mut outputs = self.outputs(&seen, &weights, cache)?;
         if *mirror {
-            let mirrored =
-                Augmentation { copies: 1, mirror: true, ..Augmentation::default() }.view(&seen, 1, 0);
-            average_with_mirror(&mut outputs, &self.outputs(&mirrored, &weights, cache)?);
+            average_with_mirror(&mut outputs, &self.outputs(&mirrored(&seen), &weights, cache)?);
         }
         let bounds = picture.shape.bounds();
         let (across, down) = (bounds.width / outputs.width as f32, bounds.height / outputs.height as f32);

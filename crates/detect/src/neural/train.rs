@@ -4,8 +4,9 @@ use itertools::Itertools;
 use ndarray::Axis;
 use ocellus_artifact::{Cache, Floats};
 use ocellus_backprop::{Optimizer, Schedule, Tape, Weights, backward, forward};
-use ocellus_core::{ClassId, Digest, Generator, LabelTraining, Part, Result, generator};
+use ocellus_core::{ClassId, Digest, Generator, LabelTraining, Part, Picture, Result, generator};
 use ocellus_math::add_scaled;
+use ocellus_network::tiles;
 use rand::RngExt;
 use rand::distr::weighted::WeightedIndex;
 use rayon::prelude::*;
@@ -17,7 +18,7 @@ use super::head::{Head, Standard};
 use super::loss::Targets;
 use super::model::{Fitted, NetworkDetector};
 use super::settings::HeadSettings;
-use super::views::{Example, Framing, random_part, within};
+use super::views::{Example, Framing, mirrored, random_part, within};
 use crate::Detector;
 use crate::model::scaled_score;
 use crate::train::{Found, Trained, TrainingSet, afford, may_mirror_all, unseen_thresholds};
@@ -74,10 +75,11 @@ pub fn train_head(set: &TrainingSet, plan: &HeadPlan, threshold: &dyn Fn(Found) 
         .map_err(|error| error.remedy("raise --memory, or lower --threads"))?;
     let backbone = Backbone::load(&plan.network)?;
     let head = Head::new(backbone.channels(), set.labels.len());
-    let (size, mirror) = (plan.settings.size, plan.settings.mirror.map_or_else(|| may_mirror_all(set), Ok)?);
-    let framing = Framing { backbone: &backbone, size: size as f32, mirror, seed: plan.seed };
+    let framing = framing(set, plan, &backbone)?;
+    let (size, mirror) = (plan.settings.size, framing.mirror);
 
-    let trainer = Trainer { set, plan, framing, head: &head, examples: examples(set, plan, framing)? };
+    let examples = examples(set, &(0..set.photos.len()).collect_vec(), plan, framing)?;
+    let trainer = Trainer { set, plan, framing, head: &head, examples };
 
     let standard = trainer.standard()?;
     let Checkpoint { optimizer, judged } = trainer.learn(&standard)?;
@@ -118,10 +120,39 @@ pub fn train_head(set: &TrainingSet, plan: &HeadPlan, threshold: &dyn Fn(Found) 
     Ok(Trained { detector: Detector::new(detector), labels: Vec::from_fn(set.labels.len(), label), held_out })
 }
 
-/// Sees to it that the maps of every view are in the cache.
-fn examples(set: &TrainingSet, plan: &HeadPlan, framing: Framing) -> Result<Vec<Example>> {
-    let (advance, cache, views) =
-        ((plan.progress)("network", set.photos.len()), plan.cache, plan.settings.views);
+/// A part of the backbone's pass, for another process to find in the cache: the maps of some training `photos`, and
+/// of those of the `tested` pictures that `decode` gives.
+pub fn cache_maps(
+    set: &TrainingSet,
+    plan: &HeadPlan,
+    photos: &[usize],
+    tested: &[usize],
+    decode: &(dyn Fn(usize) -> Result<Picture> + Sync),
+) -> Result<()> {
+    let backbone = Backbone::load(&plan.network)?;
+    let framing = framing(set, plan, &backbone)?;
+    examples(set, photos, plan, framing)?;
+    let as_detected = |picture: Picture| {
+        let seen = framing.plain(&picture);
+        let patches = [seen.shape.width, seen.shape.height].map(|pixels| pixels / backbone.patch());
+        let sides = framing.mirror.then(|| mirrored(&seen)).into_iter().chain([seen]).collect_vec();
+        itertools::iproduct!(&sides, tiles(patches)).try_for_each(|(side, (tile, _))| {
+            backbone.maps(&backbone.cut(side, tile), Some(plan.cache)).map(drop)
+        })
+    };
+    let held_out = photos.iter().copied().filter(|&photo| set.photos[photo].held_out).collect_vec();
+    each_photo(&held_out, |photo| as_detected((set.decode)(photo)?))?;
+    each_photo(tested, |picture| as_detected(decode(picture)?)).map(drop)
+}
+
+fn framing<'a>(set: &TrainingSet, plan: &HeadPlan, backbone: &'a Backbone) -> Result<Framing<'a>> {
+    let mirror = plan.settings.mirror.map_or_else(|| may_mirror_all(set), Ok)?;
+    Ok(Framing { backbone, size: plan.settings.size as f32, mirror, seed: plan.seed })
+}
+
+/// Sees to it that the maps of every view of the `photos` are in the cache.
+fn examples(set: &TrainingSet, photos: &[usize], plan: &HeadPlan, framing: Framing) -> Result<Vec<Example>> {
+    let (advance, cache, views) = ((plan.progress)("network", photos.len()), plan.cache, plan.settings.views);
     let of_photo = |photo: usize| {
         let (picture, mut examples) = ((set.decode)(photo)?, Vec::new());
         for view in 0..views {
@@ -137,7 +168,7 @@ fn examples(set: &TrainingSet, plan: &HeadPlan, framing: Framing) -> Result<Vec<
         advance();
         Ok(examples)
     };
-    Ok(each_photo(&(0..set.photos.len()).collect_vec(), of_photo)?.into_iter().flatten().collect())
+    Ok(each_photo(photos, of_photo)?.into_iter().flatten().collect())
 }
 
 /// A thread that waits for another's part of a picture starts on the next. A few at a time bound what it then holds.

@@ -86,6 +86,10 @@ impl Framing<'_> {
     }
 }
 
+pub fn mirrored(picture: &Picture) -> Picture {
+    Augmentation { copies: 1, mirror: true, ..Augmentation::default() }.view(picture, 1, 0)
+}
+
 /// The boxes that reach into a tile, cut to it and from its corner.
 pub fn within(boxes: &[Annotation], tile: Tile) -> Vec<Annotation> {
     let [x, y, width, height] = [tile.x, tile.y, tile.width, tile.height].map(|patches| 2.0 * patches as f32);

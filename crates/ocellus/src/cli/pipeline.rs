@@ -64,7 +64,7 @@ pub struct Run {
     /// Run this stage alone, into the store; `ocellus plan` lists the names
     #[arg(long, value_name = "NAME")]
     stage: Option<String>,
-    /// Run this part of a search stage alone, counted from 0
+    /// Run this part of a stage alone, counted from 0
     #[arg(long, value_name = "N", requires = "stage")]
     part: Option<usize>,
     /// Label these pictures with the model that --only names, which may use outside commands
@@ -102,7 +102,7 @@ enum PlanFormat {
     Json,
     /// A flowchart of the stages
     Mermaid,
-    /// A workflow that runs the stages, and the parts of searches, as separate jobs
+    /// A workflow that runs the stages, and their parts, as separate jobs
     Snakemake,
 }
 

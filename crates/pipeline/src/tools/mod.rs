@@ -4,6 +4,7 @@ mod diff;
 mod evaluate;
 mod export;
 mod plan;
+mod resources;
 mod snakemake;
 
 pub use diff::Difference;

@@ -7,10 +7,11 @@ use itertools::Itertools;
 use ocellus_core::Result;
 use serde::Serialize;
 
-use crate::graph::{Stage, StageId};
+use super::resources::{self, Resources};
+use crate::graph::Stage;
 use crate::history::History;
 use crate::run::Run;
-use crate::{Pipeline, Store};
+use crate::{Pipeline, Store, parts};
 
 #[derive(Serialize)]
 pub struct Plan {
@@ -25,8 +26,11 @@ pub struct PlannedStage {
     pub reasons: Vec<String>,
     pub needs: Vec<String>,
     pub key: String,
-    /// How many parts of a search can run side by side; 0 for other stages.
+    /// How many parts of a search or of a network's pass can run side by side; 0 for other stages.
     pub parts: usize,
+    /// For its own job, and for that of each part.
+    #[serde(skip)]
+    pub(super) resources: [Resources; 2],
 }
 
 impl Pipeline {
@@ -39,10 +43,10 @@ impl Pipeline {
         let plan = |(name, stage): (&String, &Stage)| {
             let cached = run.is_stored(&stage.id);
             let reasons = if cached { Vec::new() } else { history.reasons(&run, stage) };
-            let parts =
-                if let StageId::Search(it) = &stage.id { run.learner(it).search_parts()? } else { 0 };
+            let parts = parts::count(&run, &stage.id)?;
+            let resources = resources::of(&run, &stage.id, parts)?;
             let (name, needs, key) = (name.clone(), stage.needs.clone(), stage.key.to_string());
-            Ok(PlannedStage { name, cached, reasons, needs, key, parts })
+            Ok(PlannedStage { name, cached, reasons, needs, key, parts, resources })
         };
         Ok(Plan { stages: run.graph.0.iter().map(plan).collect::<Result<_>>()? })
     }

@@ -6,11 +6,18 @@ use itertools::Itertools;
 use ocellus_core::{At, Result};
 use serde_json::json;
 
+use super::resources::Resources;
 use crate::Pipeline;
+
+/// What each thread adds to a job's memory.
+const THREAD_MEBIBYTES: usize = 160;
 
 const PREAMBLE: &str = "\
 # Written by `ocellus plan --format snakemake`. Write it again when the pipeline or its data change.
 # The program, the data, the store and the working folder must have the same paths on every node.
+# `mem_mb` and `runtime` (in minutes) are generous estimates, which `--set-resources` overrides.
+
+THREADS = int(config.get(\"threads\", 1))
 ";
 
 impl Pipeline {
@@ -26,8 +33,9 @@ impl Pipeline {
         for (index, stage) in plan.stages.iter().enumerate().rev() {
             let name = format!("s{index}_{}", stage.name.replace(|c: char| !c.is_ascii_alphanumeric(), "_"));
             let needs = stage.needs.iter().filter_map(marker_of).unique().collect_vec();
+            let [whole, each] = stage.resources;
             if index + 1 == plan.stages.len() {
-                rules.push(rule("report", &needs, None, &command));
+                rules.push(rule("report", &needs, None, &command, whole));
                 continue;
             }
             if plan.stages[..index].iter().any(|earlier| earlier.key == stage.key) {
@@ -36,9 +44,15 @@ impl Pipeline {
             let option = format!("--stage={}", stage.name);
             let alone = format!("{command} {}", shlex::try_quote(&option).at(&stage.name)?);
             let parts = (0..stage.parts).map(|part| format!("{}-{part}", marker(&stage.key))).collect_vec();
-            rules.push(rule(&name, &[&needs[..], &parts].concat(), Some(&marker(&stage.key)), &alone));
+            rules.push(rule(&name, &[&needs[..], &parts].concat(), Some(&marker(&stage.key)), &alone, whole));
             rules.extend(parts.iter().enumerate().map(|(part, output)| {
-                rule(&format!("{name}_part_{part}"), &needs, Some(output), &format!("{alone} --part {part}"))
+                rule(
+                    &format!("{name}_part_{part}"),
+                    &needs,
+                    Some(output),
+                    &format!("{alone} --part {part}"),
+                    each,
+                )
             }));
         }
         Ok(rules.join("\n"))
@@ -59,11 +73,14 @@ impl Pipeline {
 }
 
 /// A JSON string is a Python string. Behind a lambda, Snakemake does not read its braces as wildcards.
-fn rule(name: &str, inputs: &[String], marker: Option<&str>, command: &str) -> String {
+fn rule(name: &str, inputs: &[String], marker: Option<&str>, command: &str, resources: Resources) -> String {
+    let Resources { mebibytes, minutes } = resources;
     let output = marker.map(|marker| format!("    output: touch({})\n", json!(marker))).unwrap_or_default();
     format!(
         "rule {name}:\n    input: {}\n{output}    params: command=lambda wildcards: {}\n    \
-         threads: config.get(\"threads\", 1)\n    shell: \"{{params.command}} --threads {{threads}}\"\n",
+         threads: THREADS\n    \
+         resources: mem_mb={mebibytes} + {THREAD_MEBIBYTES} * THREADS, runtime={minutes}\n    \
+         shell: \"{{params.command}} --threads {{threads}}\"\n",
         json!(inputs),
         json!(command)
     )

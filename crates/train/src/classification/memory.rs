@@ -1,5 +1,6 @@
 //! Keeping a model within the memory budget.
 
+use itertools::Itertools;
 use ocellus_core::{LearningError, Params, ProblemSize, Result};
 
 use super::Learner;
@@ -22,14 +23,30 @@ impl Learner<'_> {
     pub fn check_memory(&self) -> Result<()> {
         for (design, candidates) in self.plan.by_design(0..self.plan.candidates.len()) {
             let design = &self.plan.designs[design];
-            let rows = self.feature_samples() * design.training_views.len();
-            let size = self.size(rows, 0, self.known_features(design)?);
+            let size = self.largest_problem(design)?;
             self.afford(overhead(size) + row_bytes(size) * copies(&design.set), size)?;
             if design.set.transforms.is_empty() {
                 self.room_to_work(size, &self.plan.params_of(&candidates))?;
             }
         }
         Ok(())
+    }
+
+    /// About what the largest fit takes, with the memory that only saves time.
+    pub fn wanted_memory(&self) -> Result<usize> {
+        let wanted = |(design, candidates): (usize, Vec<usize>)| {
+            let (design, params) = (&self.plan.designs[design], self.plan.params_of(&candidates));
+            let size = self.largest_problem(design)?;
+            let work = self.family.memory(size, &params, SPARE_BYTES);
+            Ok((overhead(size) + row_bytes(size) * copies(&design.set) + SPARE_BYTES).saturating_add(work))
+        };
+        let designs = self.plan.by_design(0..self.plan.candidates.len());
+        designs.into_iter().map(wanted).fold_ok(0, usize::max)
+    }
+
+    /// The rows of the final fit, with the features that are known before it.
+    pub fn largest_problem(&self, design: &Design) -> Result<ProblemSize> {
+        Ok(self.size(self.feature_samples() * design.training_views.len(), 0, self.known_features(design)?))
     }
 
     /// The bytes that are left for the family once the rows are in memory, if they are enough.

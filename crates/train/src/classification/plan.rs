@@ -35,6 +35,9 @@ pub struct ModelPlan {
 pub struct Design {
     #[serde(skip)]
     pub label: String,
+    /// The name of the feature set.
+    #[serde(skip)]
+    pub features: String,
     pub set: FeatureSet,
     pub training_views: Vec<View>,
     pub prediction_views: Vec<View>,
@@ -114,6 +117,7 @@ fn designs(
         let augment = (augmentations.len() > 1).then(|| format!("augment {}", index + 1));
         Design {
             label: std::iter::once(name).chain(&variant.choices).chain(&augment).join(", "),
+            features: name.clone(),
             set: variant.value.clone(),
             training_views: View::for_training(augmentation, seed),
             prediction_views: View::for_prediction(augmentation, settings.average_views),

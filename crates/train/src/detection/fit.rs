@@ -10,14 +10,15 @@ use ocellus_core::{
 };
 use ocellus_dataset::hold_out;
 use ocellus_detect::{
-    Found, HeadPlan, Photo, Plan, Sought, StageLearner, Trained, TrainingSet, train, train_head,
+    Found, HeadPlan, HeadSettings, Photo, Plan, Sought, StageLearner, Trained, TrainingSet, cache_maps,
+    train, train_head,
 };
 use ocellus_metrics::{Advice, Ranking, Verdict};
 use ocellus_picture::{prepare, with_range};
 use serde_json::json;
 
 use super::assessment::{BoxPredictions, on_test_set};
-use super::data::Example;
+use super::data::{Example, picture};
 use super::{DetectionData, DetectorPlan, NETWORK_STEP, StageSettings};
 use crate::features::{Extraction, FeatureSet};
 use crate::{Assessment, Context, Fitted, Predictions, Task, TaskResults, progress};
@@ -37,16 +38,7 @@ pub struct ObjectDetection<'a> {
 impl Task for ObjectDetection<'_> {
     fn fit(&self) -> Result<Fitted> {
         let settings = &self.plan.settings;
-        let (labels, examples) = self.data.examples(settings.label.as_deref().unwrap_or("object"))?;
-        let photo = |(it, held_out): (&Example, bool)| Photo {
-            digest: it.sample.digest,
-            shape: it.shape,
-            boxes: it.sample.boxes.clone(),
-            is_crop: it.is_crop,
-            group: it.sample.group,
-            held_out,
-        };
-        let photos = examples.iter().zip(self.held_out(&examples, labels.len())).map(photo).collect();
+        let (labels, examples, photos) = self.photos()?;
         let set = TrainingSet { labels: labels.clone(), photos, decode: &|at| examples[at].picture() };
         let (trained, about) = match &settings.network {
             Some(network) => self.fit_head(network, &set, &examples)?,
@@ -83,6 +75,42 @@ impl Task for ObjectDetection<'_> {
 }
 
 impl<'a> ObjectDetection<'a> {
+    /// One of so many `parts` of the network's pass over the training and the test pictures, into the cache.
+    pub fn cache_maps(&self, part: usize, parts: usize) -> Result<()> {
+        let Some(network) = &self.plan.settings.network else { return Ok(()) };
+        let (labels, examples, photos) = self.photos()?;
+        let set = TrainingSet { labels, photos, decode: &|at| examples[at].picture() };
+        let test = self.data.test_set();
+        let tested =
+            test.iter().flat_map(|set| set.test_samples().iter().map(|it| (&set.source, it))).collect_vec();
+        let decode = |at: usize| picture(tested[at].0, &tested[at].1.path, self.data.range());
+        let share = |count: usize| (part..count).step_by(parts).collect_vec();
+        let settings = self.plan.settings.head.clone().unwrap_or_default();
+        cache_maps(
+            &set,
+            &self.head_plan(network, &settings)?,
+            &share(examples.len()),
+            &share(tested.len()),
+            &decode,
+        )
+    }
+
+    /// The labels, and the training pictures as we and as the trainers know them.
+    fn photos(&self) -> Result<(Vec<String>, Vec<Example<'a>>, Vec<Photo>)> {
+        let (labels, examples) =
+            self.data.examples(self.plan.settings.label.as_deref().unwrap_or("object"))?;
+        let photo = |(it, held_out): (&Example, bool)| Photo {
+            digest: it.sample.digest,
+            shape: it.shape,
+            boxes: it.sample.boxes.clone(),
+            is_crop: it.is_crop,
+            group: it.sample.group,
+            held_out,
+        };
+        let photos = examples.iter().zip(self.held_out(&examples, labels.len())).map(photo).collect();
+        Ok((labels, examples, photos))
+    }
+
     /// Without test pictures, the held-out ones speak.
     fn test(&self, Fitted { file, validation }: Fitted) -> Result<Assessment> {
         let validation = validation.expect("`fit` measures the held-out pictures");
@@ -113,10 +141,15 @@ impl<'a> ObjectDetection<'a> {
         set: &TrainingSet,
         examples: &[Example],
     ) -> Result<(Trained, Params)> {
-        let (Context { registry, cache, seed, budget }, settings) =
-            (self.context, &self.plan.settings.head.clone().unwrap_or_default());
+        let settings = &self.plan.settings.head.clone().unwrap_or_default();
+        let plan = self.head_plan(network, settings)?;
+        let trained = train_head(set, &plan, &|found| self.threshold(examples, &set.labels, None, found))?;
+        Ok((trained, params! { "network": json!(network), "head": json!(settings) }))
+    }
 
-        let plan = HeadPlan {
+    fn head_plan<'p>(&'p self, network: &Params, settings: &'p HeadSettings) -> Result<HeadPlan<'p>> {
+        let Context { registry, cache, seed, budget } = self.context;
+        Ok(HeadPlan {
             settings,
             network: registry
                 .extractor(NETWORK_STEP)?
@@ -128,9 +161,7 @@ impl<'a> ObjectDetection<'a> {
             cache,
             key: Digest::of_value(&(RELEASE, self.plan.learner, network, settings, self.data.digest())),
             progress: progress::steps,
-        };
-        let trained = train_head(set, &plan, &|found| self.threshold(examples, &set.labels, None, found))?;
-        Ok((trained, params! { "network": json!(network), "head": json!(settings) }))
+        })
     }
 
     fn fit_sliding_window(&self, set: &TrainingSet, examples: &[Example]) -> Result<(Trained, Params)> {
