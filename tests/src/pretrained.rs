@@ -165,6 +165,25 @@ fn a_model_holds_its_network_once_and_needs_no_other_file() {
 }
 
 #[test]
+fn the_parts_of_a_fault_finders_pass_leave_no_patch_to_the_run() {
+    let project = Project::new(&format!(
+        "[anomalies.tiles]\ngood = 'tiles'\ngroup = 'none'\nsizes = [42, 56]\nall_sizes = true\nnetwork.model = {:?}",
+        tiny()
+    ));
+    for seed in 0..40 {
+        let folder = if seed < 36 { "good" } else { "cracked" };
+        project.write(&format!("tiles/{folder}/{seed}.png"), test_support::png(seed));
+    }
+    assert_eq!(project.run_parts("fit:tiles"), 2);
+    let patches = project.files(".ocellus/patches");
+    assert_eq!(patches.len(), 2 * 40);
+    project.run("");
+    assert_eq!(project.files(".ocellus/patches"), patches);
+    let workflow = project.ok("plan study.toml --format snakemake");
+    assert_eq!(workflow.matches("--stage=fit:tiles' --part ").count(), 2, "{workflow}");
+}
+
+#[test]
 fn the_parts_of_the_networks_pass_leave_no_row_to_the_run() {
     let pipeline = format!(
         "data.source = 'sample/faces.zip'\nfeatures.net.steps = [{{ embedding.model = {:?} }}]\n\

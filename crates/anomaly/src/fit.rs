@@ -25,7 +25,7 @@ const SPECKS: usize = 12;
 /// Scores below this are rounding, as between copies.
 const LEAST_SCORE: f32 = 1e-3;
 
-/// There are at least two groups.
+/// A fit needs at least two groups.
 pub struct GoodPictures<'a> {
     pub samples: &'a [&'a Sample],
     pub decode: &'a (dyn Fn(usize) -> Result<Picture> + Sync),
@@ -76,6 +76,17 @@ pub fn fit(pictures: &GoodPictures, plan: &Plan) -> Result<(FaultFinder, Vec<Hel
         held_out[at] = HeldOut { score, is_suspect, is_faulty: is_suspect && score > faulty };
     }
     Ok((FaultFinder { backbone, scales, threshold: 1.0, range: pictures.range }, held_out))
+}
+
+/// A part of the network's pass, for another process to find in the cache. It leaves out the sizes that may go unused.
+pub fn cache_patches(pictures: &GoodPictures, plan: &Plan) -> Result<()> {
+    let backbone = Backbone::published(&plan.network)?;
+    let cached = CachedPatches::new(&backbone, pictures.range, plan.cache);
+    let sizes = if plan.all_sizes { &plan.sizes[..] } else { &plan.sizes[..1] };
+    pictures.samples.par_iter().enumerate().with_max_len(1).try_for_each(|(at, sample)| {
+        let decode = || (pictures.decode)(at);
+        sizes.iter().try_for_each(|&(size, _)| cached.get(sample.digest, size, decode).map(drop))
+    })
 }
 
 /// It numbers the pictures in its own order: group by group, and the groups at random.

@@ -11,6 +11,6 @@ mod patches;
 mod specks;
 
 pub use finder::{FaultFinder, Scale};
-pub use fit::{GoodPictures, HeldOut, Plan, fit};
+pub use fit::{GoodPictures, HeldOut, Plan, cache_patches, fit};
 pub use inspection::{ANOMALOUS, AnomalyMap, FAULT, GOOD, Inspection};
 pub use patches::Backbone;

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use ocellus_core::{Error, Result, Sample};
-use ocellus_train::{NETWORK_STEP, ObjectDetection};
+use ocellus_train::{FaultFinding, NETWORK_STEP, ObjectDetection};
 
 use crate::graph::StageId;
 use crate::run::Run;
@@ -10,6 +10,7 @@ use crate::run::Run;
 /// Each job reads the data and loads the network anew, so a pass is cut no finer than this.
 const MOST_PARTS: usize = 32;
 const EMBEDDED_PER_PART: usize = 64;
+const INSPECTED_PER_PART: usize = 32;
 /// A detector's pictures are larger, and each is seen in several views.
 const MAPPED_PER_PART: usize = 8;
 
@@ -24,6 +25,9 @@ pub fn count(run: &Run, id: &StageId) -> Result<usize> {
         StageId::Detector(name) if run.pipeline.detectors[name].settings.network.is_some() => {
             run.inputs.detectors[name].picture_count().div_ceil(MAPPED_PER_PART).min(MOST_PARTS)
         }
+        StageId::Fit(name) if let Some(set) = run.inputs.anomalies.get(name) => {
+            (set.train.len() + set.test.len()).div_ceil(INSPECTED_PER_PART).min(MOST_PARTS)
+        }
         _ => 0,
     })
 }
@@ -36,6 +40,10 @@ pub fn compute(run: &Run, id: &StageId, part: usize) -> Result<()> {
         (StageId::Detector(name), parts @ 1..) => {
             let (plan, data) = (&run.pipeline.detectors[name], &run.inputs.detectors[name]);
             ObjectDetection { plan, data, context: run.context }.cache_maps(part, parts)
+        }
+        (StageId::Fit(name), parts @ 1..) => {
+            let (plan, set) = (&run.pipeline.anomalies[name], &run.inputs.anomalies[name]);
+            FaultFinding::new(plan, set, run.context).cache_patches(part, parts)
         }
         _ => Error::require(false, "--part", "used with a search, or a stage that runs a network"),
     }

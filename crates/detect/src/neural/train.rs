@@ -134,10 +134,10 @@ pub fn cache_maps(
     examples(set, photos, plan, framing)?;
     let as_detected = |picture: Picture| {
         let seen = framing.plain(&picture);
-        let patches = [seen.shape.width, seen.shape.height].map(|pixels| pixels / backbone.patch());
+        let patches = [seen.shape.width, seen.shape.height].map(|pixels| pixels / backbone.network.patch());
         let sides = framing.mirror.then(|| mirrored(&seen)).into_iter().chain([seen]).collect_vec();
         itertools::iproduct!(&sides, tiles(patches)).try_for_each(|(side, (tile, _))| {
-            backbone.maps(&backbone.cut(side, tile), Some(plan.cache)).map(drop)
+            backbone.maps(&backbone.network.cut(side, tile), Some(plan.cache)).map(drop)
         })
     };
     let held_out = photos.iter().copied().filter(|&photo| set.photos[photo].held_out).collect_vec();

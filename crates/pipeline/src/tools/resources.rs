@@ -20,6 +20,10 @@ const READING_SECONDS: f64 = 0.1;
 const FEATURE_SECONDS: f64 = 1.0;
 const DETECTOR_SECONDS: f64 = 20.0;
 const DETECTOR_FIT_SECONDS: f64 = 7200.0;
+/// A fault finder's network and its search for the nearest patches, on one slow core.
+const INSPECTED_PIXELS_PER_SECOND: f64 = 50_000.0;
+/// A good patch in a fault finder's bank, and the copies that choosing it takes.
+const PATCH_BYTES: usize = 16 << 10;
 /// A fit is reckoned as a kernel machine's: an operation for each two rows and each feature.
 const OPERATIONS_PER_SECOND: f64 = 1e9;
 
@@ -32,7 +36,9 @@ pub struct Resources {
 /// For the stage's own job, and for that of each of its `parts`.
 pub fn of(run: &Run, id: &StageId, parts: usize) -> Result<[Resources; 2]> {
     let classified = run.experiment.as_ref().map_or(0, |it| it.dataset.train.len() + it.dataset.test.len());
-    let pictures = classified + run.inputs.detectors.values().map(|data| data.picture_count()).sum::<usize>();
+    let boxed: usize = run.inputs.detectors.values().map(|data| data.picture_count()).sum();
+    let inspected: usize = run.inputs.anomalies.values().map(|set| set.train.len() + set.test.len()).sum();
+    let pictures = classified + boxed + inspected;
     let (bytes, seconds) = match id {
         StageId::Data | StageId::Features(_) => (0, classified as f64 * FEATURE_SECONDS),
         StageId::Scan(name) => (0, run.inputs.scans[name].images.pictures().len() as f64 * DETECTOR_SECONDS),
@@ -55,10 +61,17 @@ pub fn of(run: &Run, id: &StageId, parts: usize) -> Result<[Resources; 2]> {
     Ok([resources(1), resources(parts.max(1))])
 }
 
-/// The bytes and the seconds of a model or a detector.
+/// The bytes and the seconds of a model, a detector or a fault finder.
 fn task(run: &Run, name: &str) -> Result<(usize, f64)> {
     if let Some(data) = run.inputs.detectors.get(name) {
         return Ok((DETECTOR_BYTES, DETECTOR_FIT_SECONDS + data.picture_count() as f64 * DETECTOR_SECONDS));
+    }
+    if let Some(set) = run.inputs.anomalies.get(name) {
+        let settings = &run.pipeline.anomalies[name].settings;
+        let pixels: f64 = settings.sizes.iter().map(|&size| f64::from(size).powi(2)).sum();
+        let patches: usize = settings.sizes.iter().map(|&size| settings.patches_at(size)).sum();
+        let seconds = (set.train.len() + set.test.len()) as f64 * pixels / INSPECTED_PIXELS_PER_SECOND;
+        return Ok((LEAST_BYTES + patches * PATCH_BYTES, seconds));
     }
     let (learner, plan) = (run.learner(name), &run.pipeline.models[name]);
     let mut seconds = 0.0;

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use itertools::Itertools;
-use ocellus_anomaly::{ANOMALOUS, GOOD, GoodPictures, HeldOut, Plan};
+use ocellus_anomaly::{ANOMALOUS, GOOD, GoodPictures, HeldOut, Plan, cache_patches};
 use ocellus_artifact::ModelFile;
 use ocellus_core::{
     AnomalyResults, AnomalyTraining, DataError, Digest, ModelFigures, NetworkError, Result, Sample,
@@ -53,6 +53,28 @@ impl<'a> FaultFinding<'a> {
         Ok([Digest::of_value(&(train, range)), Digest::of_value(&(test, masks, groups, skipped))])
     }
 
+    /// One of so many `parts` of the network's pass over the training and the test pictures, into the cache.
+    pub fn cache_patches(&self, part: usize, parts: usize) -> Result<()> {
+        let Self { set, train, test, .. } = self;
+        let share = train.iter().chain(test).skip(part).step_by(parts);
+        let samples = &share.map(|it| &it.sample).collect_vec();
+        let decode = &|at: usize| set.picture(&samples[at].path, set.range);
+        cache_patches(&GoodPictures { samples, decode, range: set.range }, &self.method_plan()?)
+    }
+
+    fn method_plan(&self) -> Result<Plan<'a>> {
+        let (settings, Context { registry, cache, seed, .. }) = (&self.plan.settings, self.context);
+        let network = registry.extractor(NETWORK_STEP)?.network(&settings.network)?;
+        Ok(Plan {
+            network: network.ok_or(NetworkError::NotATransformer)?,
+            sizes: settings.sizes.iter().map(|&size| (size, settings.patches_at(size))).collect(),
+            all_sizes: settings.all_sizes,
+            seed,
+            cache,
+            progress: progress::steps,
+        })
+    }
+
     fn describe(&self, held_out: &[HeldOut], threshold: f32) -> (Vec<f64>, Vec<(&'a Specimen, f64)>) {
         let anomaly = |it: &HeldOut| f64::from(it.score / threshold);
         let suspects = self
@@ -80,17 +102,8 @@ impl Task for FaultFinding<'_> {
         let samples = train.iter().enumerate().map(in_run).collect_vec();
         let (samples, decode) =
             (&samples.iter().collect_vec(), &|at: usize| set.picture(&samples[at].path, set.range));
-        let network = context.registry.extractor(NETWORK_STEP)?.network(&settings.network)?;
-        let plan = Plan {
-            network: network.ok_or(NetworkError::NotATransformer)?,
-            sizes: settings.sizes.iter().map(|&size| (size, settings.patches_at(size))).collect(),
-            all_sizes: settings.all_sizes,
-            seed: context.seed,
-            cache: context.cache,
-            progress: progress::steps,
-        };
         let (mut finder, held_out) =
-            ocellus_anomaly::fit(&GoodPictures { samples, decode, range: set.range }, &plan)?;
+            ocellus_anomaly::fit(&GoodPictures { samples, decode, range: set.range }, &self.method_plan()?)?;
         let scores = held_out.iter().filter(|it| !it.is_faulty).map(|it| it.score).collect_vec();
         finder.threshold = threshold_for_false_alarms(&scores, *rate);
 

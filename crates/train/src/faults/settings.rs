@@ -68,7 +68,8 @@ impl AnomalySettings {
         Error::require(rate > 0.0 && rate <= 0.5, "threshold", wanted).map(|()| rate)
     }
 
-    pub(crate) fn patches_at(&self, size: u32) -> usize {
+    /// The most good patches that are kept at this size.
+    pub fn patches_at(&self, size: u32) -> usize {
         self.patches.unwrap_or((32 * size as usize).min(16_000))
     }
 }
