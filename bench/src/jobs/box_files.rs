@@ -1,15 +1,15 @@
-//! Reading made-up box files at scale, through all of `ocellus convert --to csv`.
+//! Made-up box files through `ocellus convert`: at scale, and as labelling tools export them.
 
 use std::fs::{self, File};
 use std::io::{BufWriter, Seek, Write};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use ocellus::core::{Picture, Shape};
 use ocellus::data::encode_png;
 use serde_json::json;
 
 use crate::figure::{Figure, Figures};
-use crate::rig::{Desk, Rig};
+use crate::rig::{Desk, Rig, number};
 
 const PICTURES: usize = 100_000;
 const BOXES_EACH: usize = 5;
@@ -71,6 +71,21 @@ pub fn large(rig: &Rig) -> Figures {
         Figure::note("  seconds of CPU", run.cpu_seconds),
         Figure::holds(&format!("  all {count} boxes are read"), run.stdout.lines().count() == 1 + count),
     ])
+}
+
+/// Exports whose boxes and splits are known, saved in several ways. pycocotools reads what we write of them.
+pub fn cases(rig: &Rig) -> Figures {
+    let desk = rig.desk()?;
+    let paths = [rig.program.clone(), rig.reference.with_file_name("cases"), desk.path("")];
+    let paths = paths.map(|path| path.display().to_string());
+    let found = rig.peer("coco", "box_cases.py", &paths.each_ref().map(String::as_str))?;
+    let wrong = found["wrong"].as_object().context("the script listed no outcomes")?;
+    let figure =
+        |(way, cases)| Figure::holds(&format!("{way}, the wrong ones are {cases}"), cases == &json!([]));
+    Ok([Figure::at_least("cases", number(&found, "/cases")?, 1.0)]
+        .into_iter()
+        .chain(wrong.iter().map(figure))
+        .collect())
 }
 
 fn with_pictures(rig: &Rig) -> Result<Desk<'_>> {

@@ -73,6 +73,7 @@ pub const VERIFY: &[Job] = &[
     ("onnx-cats", |rig| exported::classifier(rig, "cats")),
     ("onnx-raccoons", |rig| exported::detector(rig, "raccoons")),
     ("onnx-bottles", |rig| exported::fault_finder(rig, "bottles")),
+    ("box-cases", box_files::cases),
     ("swap", workflows::swap),
     ("snakemake", |rig| workflows::snakemake(rig, &["--cores", "2"])),
     ("slurm", |rig| workflows::snakemake(rig, workflows::ON_SLURM)),
