@@ -87,7 +87,7 @@ fn read<'a>(source: &Source, file: &'a str, formats: &[Box<dyn Format + '_>]) ->
         .peekable();
     let failed = |format: usize, error| {
         let mut reading = Reading::new(file);
-        if formats[format].pairing() != Pairing::ByWrittenPath {
+        if formats[format].pairing() != Pairing::WrittenPath {
             reading.records.push(Record { has_faults: true, ..Record::of(names::stem(file)) });
         }
         BoxFile { format, reading, failure: Some(error) }
@@ -162,7 +162,7 @@ fn add_unlabelled(
     others: &[BoxFile],
     suspects: &mut Vec<Suspect>,
 ) {
-    if pairing == Pairing::ByWrittenPath {
+    if pairing == Pairing::WrittenPath {
         return;
     }
     let folders: HashSet<_> = records.keys().map(|picture| names::parent(picture).to_owned()).collect();
@@ -174,7 +174,7 @@ fn add_unlabelled(
             _ if boxed.contains(names::file_name(picture)) => {
                 Some("its boxes are in another format than the others'")
             }
-            Pairing::ByStemOrBackground => None,
+            Pairing::StemOrBackground => None,
             _ => Some("it has no box file"),
         };
         suspects.extend(fault.map(|fault| Suspect::new(picture, format!("{fault}; left out"))));

@@ -183,16 +183,18 @@ impl fmt::Display for Loss {
             Self::DifficultMarks { boxes } => {
                 write!(
                     f,
-                    "YOLO cannot mark a box as difficult, so {boxes} such boxes are written as ordinary ones"
+                    "YOLO cannot mark a box as difficult, so such boxes are written as ordinary ones ({boxes} in all)"
                 )
             }
-            Self::Fractions { boxes } => write!(f, "VOC has whole pixels, so {boxes} boxes are rounded"),
+            Self::Fractions { boxes } => {
+                write!(f, "VOC has whole pixels, so boxes are rounded ({boxes} in all)")
+            }
             Self::Groups => write!(f, "only CSV keeps the column `group`"),
             Self::Subfolders => {
                 write!(f, "the pictures of a split are put into one folder, without their subfolders")
             }
             Self::Names { pictures, example: [from, to] } => {
-                write!(f, "{pictures} pictures get another name, such as {from}, which is now {to}")
+                write!(f, "pictures are renamed ({pictures} in all), such as {from}, which is now {to}")
             }
         }
     }

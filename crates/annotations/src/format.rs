@@ -16,7 +16,7 @@ pub trait Format: Sync {
     fn read(&self, text: &str, reading: &mut Reading) -> Result<bool>;
 
     fn pairing(&self) -> Pairing {
-        Pairing::ByWrittenPath
+        Pairing::WrittenPath
     }
 
     /// Adds what other files say of the `records` that came from these `files`, such as their splits.
@@ -28,9 +28,9 @@ pub trait Format: Sync {
 /// How a record's picture is found.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Pairing {
-    ByWrittenPath,
+    WrittenPath,
     /// Each picture has a file of its stem. One without is not labelled yet.
-    ByStem,
+    Stem,
     /// The same, but one without has no objects.
-    ByStemOrBackground,
+    StemOrBackground,
 }

@@ -15,8 +15,7 @@ pub struct Located<'a> {
 }
 
 pub fn locate<'a>(record: Record, file: &'a str, pairing: Pairing, resolver: &Resolver) -> Located<'a> {
-    let (folder, stem, is_paired) =
-        (names::parent(file), names::stem(file), pairing != Pairing::ByWrittenPath);
+    let (folder, stem, is_paired) = (names::parent(file), names::stem(file), pairing != Pairing::WrittenPath);
     // Files are renamed in pairs, and the name inside goes stale.
     let counterpart = is_paired.then(|| resolver.counterpart(folder, stem)).flatten();
     let is_counterpart = counterpart.is_some();

@@ -27,7 +27,7 @@ impl Format for Coco {
     }
 
     fn read(&self, text: &str, reading: &mut Reading) -> Result<bool> {
-        if !text.trim_start().starts_with('{') || !json::mentions(text, &["file_name", "image_id"]) {
+        if text.trim_start().starts_with('[') || !json::mentions(text, &["file_name", "image_id"]) {
             return Ok(false);
         }
         let File { images: Some(images), annotations: Some(annotations), categories } = json::parse(text)?

@@ -1,8 +1,8 @@
-//! Label Studio's JSON and JSON-MIN: a list of tasks, whose regions are in percent of the picture.
+//! Label Studio's JSON, JSON-MIN and CSV: a list of tasks, whose regions are in percent of the picture.
 
 use itertools::Itertools;
-use ocellus_core::{DataError, Rect, Result};
-use ocellus_dataset::names;
+use ocellus_core::{At, DataError, Rect, Result};
+use ocellus_dataset::{Column, Row, Table, names};
 use serde_json::Value;
 
 use crate::format::Format;
@@ -21,14 +21,21 @@ impl Format for LabelStudio {
     }
 
     fn extensions(&self) -> &'static [&'static str] {
-        &["json"]
+        &["json", "csv", "tsv"]
     }
 
     fn read(&self, text: &str, reading: &mut Reading) -> Result<bool> {
         if !json::mentions(text, &[SIZE[0], "rectanglelabels", "polygonlabels", "was_cancelled"]) {
             return Ok(false);
         }
-        let file: Value = json::parse(text)?;
+        // A table doubles the quotes of the JSON in its cells.
+        let file: Value = if text.contains(&format!(r#"""{}"":"#, SIZE[0])) {
+            Table::parse(text, &[Column::Path])?.rows().map(|row| task_of(&row)).try_collect()?
+        } else if text.trim_start().starts_with(['[', '{']) || names::extension(reading.file) == "json" {
+            json::parse(text)?
+        } else {
+            return Ok(false);
+        };
         // JSON-MIN repeats a task for each of its annotations, and the last counts.
         let tasks = (1..).zip(items(&file)).collect_vec().into_iter().rev();
         let tasks = tasks.unique_by(|&(number, task)| {
@@ -52,6 +59,23 @@ impl Format for LabelStudio {
         }
         Ok(!reading.records.is_empty())
     }
+}
+
+/// A row of the table, as JSON-MIN has it.
+fn task_of(row: &Row) -> Result<Value> {
+    // A table whose pictures have an unusual heading gives the task's id for their path.
+    let path = row.text(Column::Path);
+    let own = (if path.parse::<u64>().is_ok() { "id" } else { "image" }, path);
+    let cell = |(heading, text): (&str, &str)| {
+        let value = json::parse(text);
+        let value = if text.starts_with("[{") { value? } else { value.unwrap_or_else(|_| Value::from(text)) };
+        Ok((heading.to_lowercase(), value))
+    };
+    row.cells_beside(Column::Path)
+        .chain([own])
+        .map(cell)
+        .collect::<Result<_>>()
+        .at(format_args!("line {}", row.line))
 }
 
 /// Those of the annotation that is marked as the truth, or else of the latest. None if nobody has done the task.
@@ -78,16 +102,18 @@ fn picture(task: &Value) -> Option<&str> {
     data["image"].as_str().or_else(|| members(data).filter_map(Value::as_str).find(is_picture))
 }
 
-/// The values of each region. It has several, under one id, if its shape and its label come from two controls.
+/// The values of each region. It has several if its shape and its label come from two controls. They share an id, or
+/// in JSON-MIN, which has none, their place.
 fn objects<'a>(regions: &[&'a Value]) -> Vec<Vec<&'a Value>> {
-    let values = regions
-        .iter()
-        .enumerate()
-        .map(|(at, it)| (it["id"].as_str().ok_or(at), it.get("value").unwrap_or(it)));
-    let shapes =
-        values.filter(|(_, value)| ["x", "points", "rle"].iter().any(|key| value.get(key).is_some()));
-    let shapes = shapes.collect_vec();
-    shapes.chunk_by(|a, b| a.0 == b.0).map(|run| run.iter().map(|(_, value)| *value).collect()).collect()
+    let value = |region: &'a Value| region.get("value").unwrap_or(region);
+    let is_shape =
+        |region: &&'a Value| ["x", "points", "rle"].iter().any(|key| value(region).get(key).is_some());
+    let identity = |&(_, region): &(usize, &'a Value)| {
+        (&region["id"], ["x", "y", "width", "height", "points"].map(|key| &value(region)[key]))
+    };
+    let objects = regions.iter().copied().filter(is_shape).enumerate().into_group_map_by(identity);
+    let objects = objects.into_values().sorted_by_key(|parts| parts[0].0);
+    objects.map(|parts| parts.into_iter().map(|(_, region)| value(region)).collect()).collect()
 }
 
 fn label(value: &Value) -> Option<&Value> {

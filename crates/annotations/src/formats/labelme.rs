@@ -22,7 +22,7 @@ impl Format for LabelMe {
     }
 
     fn pairing(&self) -> Pairing {
-        Pairing::ByStem
+        Pairing::Stem
     }
 
     fn read(&self, text: &str, reading: &mut Reading) -> Result<bool> {

@@ -9,6 +9,7 @@ mod label_studio;
 mod labelme;
 mod opencv;
 mod via;
+mod via3;
 mod voc;
 mod yolo;
 
@@ -34,6 +35,7 @@ pub fn all<'a>(
         Box::new(labelme::LabelMe),
         Box::new(label_studio::LabelStudio),
         Box::new(via::Via),
+        Box::new(via3::Via3),
         Box::new(create_ml::CreateMl),
     ]
 }

@@ -14,6 +14,8 @@ use crate::reading::Reading;
 use crate::record::Record;
 
 const SHAPE_COLUMN: &str = "region_shape_attributes";
+/// A title may stand above the header.
+const HEADER_LINES: usize = 30;
 const ATTRIBUTES: &str = "region_attributes";
 const DIFFICULT: &str = "difficult";
 /// Of several attributes, one of the first of these lists that has any is the label.
@@ -34,7 +36,7 @@ impl Format for Via {
     fn read(&self, text: &str, reading: &mut Reading) -> Result<bool> {
         if json::mentions(text, &["shape_attributes"]) {
             read_json(&json::parse(text)?, reading);
-        } else if text.contains(SHAPE_COLUMN) {
+        } else if text.lines().take(HEADER_LINES).any(|line| line.to_lowercase().contains(SHAPE_COLUMN)) {
             Table::parse(text, &[Column::Path])?.rows().for_each(|row| read_row(&row, reading));
         }
         Ok(!reading.records.is_empty())
@@ -67,7 +69,8 @@ fn read_row(row: &Row, reading: &mut Reading) {
     }
 }
 
-fn add(reading: &mut Reading, number: usize, shape: &Value, attributes: &Value) {
+/// Gives the last record the box of a region.
+pub fn add(reading: &mut Reading, number: usize, shape: &Value, attributes: &Value) {
     match label(attributes) {
         Ok(label) => {
             reading.add(number, parse_box(shape).map(|it| (&*label, it, is_set(&attributes[DIFFICULT]))))

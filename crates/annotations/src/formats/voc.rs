@@ -22,7 +22,7 @@ impl Format for Voc {
     }
 
     fn pairing(&self) -> Pairing {
-        Pairing::ByStem
+        Pairing::Stem
     }
 
     fn read(&self, text: &str, reading: &mut Reading) -> Result<bool> {

@@ -61,6 +61,20 @@ const FORMATS: &[(&str, &str)] = &[
         "#filename,file_size,region_shape_attributes,region_attributes\na.png,9,\"{\"\"name\"\":\"\"ellipse\"\",\"\"cx\"\":14,\"\"cy\"\":10.5,\"\"rx\"\":7.5,\"\"ry\"\":10,\"\"theta\"\":1.5708}\",\"{\"\"kind\"\":\"\"cat\"\"}\"\n",
     ),
     (
+        "via3.json",
+        r#"{"attribute":{"1":{"aname":"animal","options":{"0":"cat"}}},"file":{"7":{"fname":"a.png"}},"view":{"2":{"fid_list":[7]}},"metadata":{"2_a":{"vid":"2","xy":[2,4,3,20,15],"av":{"1":"0"}},"2_b":{"vid":"2","xy":[],"av":{}}}}"#,
+    ),
+    (
+        "tasks.csv",
+        r#"annotation_id,id,label,scan
+1,1,"[{""x"": 10, ""y"": 10, ""width"": 50, ""height"": 50, ""rectanglelabels"": [""cat""], ""original_width"": 40, ""original_height"": 30}]",/data/upload/1/0a1b2c3d-a.png
+"#,
+    ),
+    (
+        "two-controls.json",
+        r#"[{"ocr":"a.png","box":[{"x":10,"y":10,"width":50,"height":50,"original_width":40}],"label":[{"x":10,"y":10,"width":50,"height":50,"labels":["cat"],"original_width":40}]}]"#,
+    ),
+    (
         "_annotations.createml.json",
         r#"[{"image":"a.png","annotations":[{"label":"cat","coordinates":{"x":14,"y":10.5,"width":20,"height":15}}]}]"#,
     ),
@@ -92,12 +106,16 @@ fn letter_case_in_the_names_of_files_changes_nothing() {
 }
 
 #[test]
-fn a_file_that_is_cut_short_is_named_with_its_line() {
+fn a_broken_file_is_named_with_its_line() {
     for (file, text) in FORMATS.iter().filter(|(file, _)| file.ends_with(".json")) {
         let folder = folder("a.png", &[(file, &text[..text.len() - 2])]);
         assert!(holds_boxes(folder.root()), "{file}");
         assert_has(&summary(&folder, ""), &format!("{file}: the JSON is broken (EOF while parsing"));
     }
+    assert_has(
+        &read("a.png", &[("set.json", &format!("// ours\n{}", FORMATS[4].1))]),
+        "set.json: the JSON is broken",
+    );
     assert_has(
         &read("a.png", &[("a.xml", "<annotation>\n<object></annotation>")]),
         "a.xml: the XML is broken",
@@ -197,7 +215,11 @@ fn labelme_gives_a_box_for_each_object_with_an_area() {
         { "label": "dog", "shape_type": "rectangle", "points": [[9, 9], [1, 1]], "flags": { "difficult": true } },
     ]);
     let [full, empty] = [shapes, json!([])].map(|it| json!({ "shapes": it, "imagePath": "" }).to_string());
-    insta::assert_snapshot!(read("a.png b.png c.png", &[("a.json", &full), ("b.json", &empty)]), @"");
+    insta::assert_snapshot!(read("a.png b.png c.png", &[("a.json", &full), ("b.json", &empty)]), @r"
+    a.png[ring 5,5 10x10; cat 1,1 24x24; dog? 1,1 8x8] b.png[] |
+    a.json, shape 3: a shape of the kind `point` gives no box; left out; draw rectangles, ellipses or polygons
+    c.png: it has no box file; left out
+    ");
 }
 
 #[test]
@@ -210,7 +232,10 @@ fn cvat_gives_subsets_turned_shapes_and_tracks() {
           <polygon label="cat" points="1,1;9,1;5,7"/><mask label="cat" left="2" top="3" width="8" height="9" rle="72"/></image>
         </annotations>"#;
     let pictures = "images/Train/a.png images/Train/b.png images/Test/a.png";
-    insta::assert_snapshot!(read(pictures, &[("annotations.xml", project)]), @"");
+    insta::assert_snapshot!(read(pictures, &[("annotations.xml", project)]), @r"
+    images/Train/a.png[cat? 15,5 10x20] images/Train/b.png[] | images/Test/a.png[cat 5,7 10x6; cat 1,1 8x6; cat 2,3 8x9]
+    annotations.xml, line 3: a shape of the kind `polyline` gives no box; left out; draw rectangles, ellipses or polygons
+    ");
     let video = r#"<annotations><track label="cat"><box frame="0" outside="0" xtl="4" ytl="3" xbr="24" ybr="18"/>
         <box frame="1" outside="1" xtl="4" ytl="3" xbr="24" ybr="18"/></track></annotations>"#;
     let found = read("images/frame_000000.PNG images/frame_000001.PNG", &[("annotations.xml", video)]);

@@ -35,7 +35,12 @@ fn a_picture_whose_boxes_cannot_be_read_is_no_background() {
         &[("a.txt", ROW), ("b.txt", "0 14 10 20 15"), ("d.xml", voc), ("f.txt", ROW)],
     );
     folder.write("c.txt", b"\xe9crou 0.5 0.5 0.5 0.5");
-    assert_snapshot!(summary(&folder, ""), @"");
+    assert_snapshot!(summary(&folder, ""), @r"
+    a.png[0 4,3 20x15] e.png[] |
+    c.txt: line 1 is not UTF-8 text; left out; save the file with the encoding UTF-8
+    b.txt, line 1: the box is in pixels, not in shares of the picture; left out; write its middle and its size, divided by the picture's width and height
+    d.png: its boxes are in another format than the others'; left out
+    ");
 }
 
 #[test]

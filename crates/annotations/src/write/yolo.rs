@@ -29,7 +29,7 @@ pub fn classes(labels: &[&str]) -> TextFile {
     ("classes.txt".into(), labels.iter().map(|label| one_line(label) + "\n").collect())
 }
 
-/// Ultralytics insists on `train` and `val`, so where one is lacking, other pictures stand in.
+/// Ultralytics insists on pictures for `val`, so others stand in where there are none. None stand in for `train`.
 fn settings(pictures: &[Labelled], labels: &[&str]) -> String {
     let present = pictures.iter().map(|picture| picture.split).unique().sorted().collect_vec();
     let first_of = |wanted: &[Split]| wanted.iter().copied().find(|&split| present.contains(&Some(split)));
@@ -38,6 +38,7 @@ fn settings(pictures: &[Labelled], labels: &[&str]) -> String {
     // A JSON string is a YAML string.
     let names =
         labels.iter().enumerate().map(|(class, label)| format!("  {class}: {}\n", json!(one_line(label))));
-    let (train, val) = (folder(&[Split::Train]), folder(&[Split::Validation, Split::Test]));
+    let train = folder_of("images", present[0].and(Some(Split::Train)));
+    let val = folder(&[Split::Validation, Split::Test]);
     format!("train: {train}\nval: {val}\n{test}nc: {}\nnames:\n{}", labels.len(), names.format(""))
 }

@@ -19,7 +19,7 @@ use crate::print;
 pub struct Detect {
     /// A detector's .ocellus file, or that of a fault finder or of a classifier of two classes
     model: PathBuf,
-    /// Pictures, folders (searched to any depth) or zips
+    /// Pictures, folders (searched to any depth) or archives
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// The least score, from 0 to 1, or `all`; 0.5 stands for the threshold that training chose

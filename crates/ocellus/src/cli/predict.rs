@@ -20,7 +20,7 @@ const UNSURE: &str = "unsure";
 pub struct Predict {
     /// A classifier's or a fault finder's .ocellus file
     model: PathBuf,
-    /// Pictures, folders (searched to any depth) or zips
+    /// Pictures, folders (searched to any depth) or archives
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     #[command(flatten)]

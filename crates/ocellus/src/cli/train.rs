@@ -14,10 +14,10 @@ use crate::print::Format;
 
 #[derive(Args)]
 pub struct Train {
-    /// A folder or a zip with a folder of pictures per class, or a CSV of path and label
+    /// A folder or an archive (zip or tar) with a folder of pictures per class, or a CSV of path and label
     #[arg(value_name = "DIR", required_unless_present_any = ["objects", "good"])]
     data: Option<PathBuf>,
-    /// Train a fault finder on good pictures alone: a folder or zip of them, or one with train/good and test/KIND
+    /// Train a fault finder on good pictures alone: a folder or archive of them, or one with train/good and test/KIND
     #[arg(long, value_name = "DIR", conflicts_with_all = ["data", "objects", "positive"])]
     good: Option<PathBuf>,
     /// How much time to spend on accuracy

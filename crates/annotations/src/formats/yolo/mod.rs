@@ -52,7 +52,7 @@ impl Format for Yolo<'_> {
     }
 
     fn pairing(&self) -> Pairing {
-        Pairing::ByStemOrBackground
+        Pairing::StemOrBackground
     }
 
     fn read(&self, text: &str, reading: &mut Reading) -> Result<bool> {

@@ -48,7 +48,9 @@ impl<'a> Places<'a> {
         });
         let tidied = names::tidy(written);
         let parts = tidied.split('/').filter(|part| *part != "..").tail(LONGEST_PATH).collect_vec();
-        let ends = (0..parts.len())
+        // Of `test/images`, the end `images` would be the pictures of every split.
+        let loses_split = matches!(*parts, [.., split, last] if Split::named(split).is_some() && names::is_picture_folder(last));
+        let ends = (0..parts.len() - usize::from(loses_split))
             .map(|start| parts[start..].join("/"))
             .cartesian_product(names::ancestors(home).collect_vec());
         let mut tried = std::iter::once((tidied.clone(), home)).chain(ends);
