@@ -42,7 +42,9 @@ def main() -> None:
 
 def outcomes(program: str, export: Path, folder: Path) -> dict[str, bool]:
     def convert(*arguments: str | Path) -> subprocess.CompletedProcess[str]:
-        return subprocess.run([program, "convert", *arguments], capture_output=True, encoding="utf-8")
+        return subprocess.run(
+            [program, "convert", *arguments], check=False, capture_output=True, encoding="utf-8"
+        )
 
     refusal = export.with_suffix(".refused")
     expected = None if refusal.exists() else table(export.with_suffix(".csv").read_text("utf-8"))
@@ -56,7 +58,9 @@ def outcomes(program: str, export: Path, folder: Path) -> dict[str, bool]:
     found = {way: reads_right(saved(export, folder / way, save)) for way, save in SAVINGS.items()}
     found["with names in capitals"] = reads_right(in_capitals(export, folder / "capitals"))
     for kind in ("zip", "tar", "gztar"):
-        found[f"in a {kind} archive"] = reads_right(Path(shutil.make_archive(str(folder / "set"), kind, export)))
+        found[f"in a {kind} archive"] = reads_right(
+            Path(shutil.make_archive(str(folder / "set"), kind, export))
+        )
     if expected is not None:
         for target in ("csv", "coco", "voc", "yolo"):
             convert(export, "--to", target, "--out", folder / target)
