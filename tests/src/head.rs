@@ -60,7 +60,7 @@ fn with_scenes(steps: usize) -> Project {
 
 #[test]
 fn the_parts_of_the_networks_pass_leave_no_map_to_the_run() {
-    let project = with_scenes(5);
+    let project = with_scenes(10);
     assert_eq!(project.run_parts("detector:colours"), 5);
     let maps = project.files(".ocellus/maps");
     project.run("");
