@@ -106,6 +106,7 @@ fn a_failed_run_leaves_the_last_output_and_the_users_files() {
         || project.files("out").into_iter().map(|path| fs::read(path).unwrap()).collect::<Vec<_>>();
     let before = contents();
     project.draw("sample/astronaut.png", 8, |_| 0);
+    project.write("sample/astronaut.csv", "image,x,y,width,height\nastronaut.png,1,1,6,6");
     assert!(project.fails("run study.toml --out out").contains("smaller than the 25 x 25 window"));
     assert!(contents() == before);
     assert_eq!(project.read("out/figures/mine.svg"), "mine");
