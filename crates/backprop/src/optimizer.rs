@@ -51,6 +51,7 @@ impl Optimizer {
 
     /// A gradient that is not finite changes nothing.
     pub fn step(&mut self, parameters: &Parameters, mut gradient: Vec<f32>, schedule: Schedule) {
+        ocellus_core::check_interrupt();
         self.steps += 1;
         let norm = dot(&gradient, &gradient).sqrt();
         if !norm.is_finite() {

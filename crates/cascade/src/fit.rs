@@ -50,6 +50,7 @@ impl Booster<'_> {
     fn boost(mut self, seed: u64) -> Trees {
         let mut trees = Trees::default();
         for round in 0..self.params.rounds {
+            ocellus_core::check_interrupt();
             let errors = self.errors();
             let total: f32 = errors.iter().sum();
             if total < SEPARATED * errors.len() as f32 {

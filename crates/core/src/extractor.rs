@@ -56,7 +56,9 @@ pub trait Extractor: Any + Send + Sync {
     fn extract_all(&self, pictures: &[&Picture]) -> Result<Array2<f32>> {
         let mut values = vec![0.0; pictures.len() * self.features()];
         let rows = values.par_chunks_mut(self.features());
-        rows.zip(pictures).try_for_each(|(row, picture)| self.extract(picture, row))?;
+        rows.zip(pictures)
+            .inspect(|_| crate::check_interrupt())
+            .try_for_each(|(row, picture)| self.extract(picture, row))?;
         Ok(Array2::from_shape_vec((pictures.len(), self.features()), values).expect("sized above"))
     }
 

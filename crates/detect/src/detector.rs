@@ -28,6 +28,7 @@ impl Detector {
     }
 
     fn search(&self, picture: Picture, sought: Sought, cache: Option<&dyn Cache>) -> Result<Vec<Detection>> {
+        ocellus_core::check_interrupt();
         self.check(sought)?;
         let mut found = self.find(picture, sought, cache)?;
         found.retain(|found| found.score >= sought.threshold);

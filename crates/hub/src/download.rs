@@ -101,6 +101,7 @@ impl Download<'_> {
         let mut chunk = vec![0; CHUNK];
         // A body that is too long is cut off, so that it cannot fill the disk.
         while self.size.is_none_or(|size| self.length <= size) {
+            ocellus_core::check_interrupt();
             let count = body.read(&mut chunk).map_err(|error| Failure::transport("the hub", error.into()))?;
             if count == 0 {
                 break;

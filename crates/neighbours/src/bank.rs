@@ -81,6 +81,7 @@ impl Bank {
         denied: &(dyn Fn(usize) -> Range<usize> + Sync),
     ) -> Vec<f32> {
         let of_band = |(index, band): (usize, ArrayView2<f32>)| {
+            ocellus_core::check_interrupt();
             let mut best = vec![[f32::NEG_INFINITY; Self::NEIGHBOURS]; band.nrows()];
             let denied: Vec<_> = (index * BAND..).take(band.nrows()).map(denied).collect();
             for (first, panels) in &self.blocks {

@@ -48,6 +48,7 @@ impl Run {
 
     /// Only the first of the layers may mix rows.
     fn pass(self, layers: &[Layer], input: &FeatureMap) -> FeatureMap {
+        ocellus_core::check_interrupt();
         let FeatureMap { width, height, has_class_token, .. } = *input;
         let map = |[width, height]: [usize; 2], has_class_token, bands| FeatureMap {
             width,

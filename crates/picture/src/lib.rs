@@ -14,8 +14,8 @@ mod warp;
 
 pub use augment::Augmentation;
 pub use decode::{
-    DECODER, Decoded, SIXTEEN_BITS, common_range, decode, decode_to_show, encode_png, extent, from_image,
-    header, peek, range_in, with_range,
+    DECODER, Decoded, SIXTEEN_BITS, checked_shape, common_range, decode, decode_to_show, encode_png, extent,
+    from_image, header, peek, range_in, with_range,
 };
 pub use input::Input;
 pub use prepare::{byte_steps, check_preparation, decode_for, load, prepare, prepared_shape};

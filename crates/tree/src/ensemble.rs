@@ -47,6 +47,7 @@ impl Ensemble {
         blocks.zip(rows.axis_chunks_iter(Axis(0), BLOCK_ROWS)).for_each_init(
             Block::default,
             |block, (sums, rows)| {
+                ocellus_core::check_interrupt();
                 let mut outputs = Outputs::new(&self.start);
                 vectorized!(simd => block.fill(simd, rows));
                 vectorized!(simd => outputs.add(simd, block, &self.members));

@@ -31,6 +31,7 @@ impl<'a> Growth<'a> {
 
 /// Uses all threads where the tree is large enough to gain by them; the result is the same on any number.
 pub fn grow(binned: &Binned, target: &Target, growth: &Growth) -> Grown {
+    ocellus_core::check_interrupt();
     let Target { entries, criterion } = target;
     let (own, spare, criterion) = (entries.clone(), entries.clone(), *criterion);
     let mut grower = Grower { binned, growth, criterion, entries: own, spare, nodes: Vec::new() };

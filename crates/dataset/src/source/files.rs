@@ -46,6 +46,7 @@ impl Source {
 
     /// The bytes of one file. The error does not name it: see [`locate`](Self::locate).
     pub fn read(&self, file: &str) -> Result<Vec<u8>> {
+        ocellus_core::check_interrupt();
         match &self.storage {
             Storage::Folder(folder) => folder.read(file),
             Storage::Zip(zip) => zip.read(file),

@@ -72,6 +72,7 @@ pub(crate) fn decode_reduced(
     range: Option<[f64; 2]>,
     slack: impl FnOnce(Shape) -> f64,
 ) -> Result<Decoded> {
+    ocellus_core::check_interrupt();
     let picture = match format_of(bytes)? {
         Format::Jpeg => {
             let jpeg = jpeg::Jpeg::open(bytes)?;
