@@ -10,6 +10,7 @@ use ocellus_tree::{
     Binned, Ensemble, Grown, Growth, Importances, Leaves, Member, Node, Target, TreeModel, grow,
 };
 use rand::RngExt;
+use rand::distr::weighted::WeightedIndex;
 use rayon::prelude::*;
 
 use crate::model::KIND;
@@ -53,15 +54,22 @@ impl<'a> Plot<'a> {
         let rows = binned.rows();
         let draws = ((params.subsample * rows as f64).round() as usize).max(1).min(rows);
         let mut weights = vec![0.0; rows];
-        let mut take = |row: usize| weights[row] += train.weights[row];
-        if params.bootstrap {
+        let mut take =
+            |row: usize| weights[row] += if params.draw_by_weight { 1.0 } else { train.weights[row] };
+        if params.draw_by_weight {
+            let chances = WeightedIndex::new(train.weights.iter().copied().map(f64::from))
+                .expect("weights are positive");
+            (0..draws).for_each(|_| take(generator.sample(&chances)));
+        } else if params.bootstrap {
             (0..draws).for_each(|_| take(generator.random_range(0..rows)));
         } else {
             rand::seq::index::sample(&mut generator, rows, draws).into_iter().for_each(take);
         }
+        let min_weight =
+            params.min_weight_fraction_leaf * weights.iter().copied().map(f64::from).sum::<f64>();
         Self {
             binned,
-            target: Target::classes(train.labels, &weights, train.classes, 1),
+            target: Target::classes(train.labels, &weights, train.classes, 1).with_min_weight(min_weight),
             features: binned.all_features(),
             features_per_node: params.max_features.out_of(binned.features()),
             seed: generator.random(),

@@ -18,10 +18,14 @@ pub struct ForestParams {
     pub min_samples_split: f64,
     /// The fewest distinct rows in a leaf: a count, or below 1 a share of all rows.
     pub min_samples_leaf: f64,
+    /// The least weight in a leaf, as a share of the tree's.
+    pub min_weight_fraction_leaf: f64,
     /// How many features each node draws.
     pub max_features: MaxFeatures,
     /// Whether a tree draws its rows with replacement.
     pub bootstrap: bool,
+    /// Whether a row's weight is its chance in the bootstrap, in place of its weight in the tree.
+    pub draw_by_weight: bool,
     /// How many rows each tree draws, as a share of all rows.
     #[serde(alias = "max_samples")]
     #[schemars(extend("alias" = "max_samples"))]
@@ -62,8 +66,10 @@ impl Default for ForestParams {
             max_depth: None,
             min_samples_split: 2.0,
             min_samples_leaf: 1.0,
+            min_weight_fraction_leaf: 0.0,
             max_features: MaxFeatures::Rule(FeatureRule::Sqrt),
             bootstrap: true,
+            draw_by_weight: false,
             subsample: 1.0,
             max_bin: 256,
         }
@@ -81,6 +87,13 @@ impl ForestParams {
         Error::require(read.max_depth != Some(0), "max_depth", "at least 1")?;
         require_rows(read.min_samples_split, "min_samples_split")?;
         require_rows(read.min_samples_leaf, "min_samples_leaf")?;
+        let is_share = (0.0..=0.5).contains(&read.min_weight_fraction_leaf);
+        Error::require(is_share, "min_weight_fraction_leaf", "from 0 to 0.5")?;
+        Error::require(
+            read.bootstrap || !read.draw_by_weight,
+            "draw_by_weight",
+            "false without `bootstrap`",
+        )?;
         let wanted = "a count from 1, or a share above 0 and at most 1.0";
         Error::require(read.max_features.is_sound(), "max_features", wanted)?;
         Error::require(read.subsample > 0.0 && read.subsample <= 1.0, "subsample", "above 0 and at most 1")?;

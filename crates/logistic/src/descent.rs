@@ -37,6 +37,7 @@ fn run<B: Block>(rows: ArrayView2<f32>, loss: &Loss, rule: Rule, iterations: u32
     let (mut margins, mut penalty) = (Array2::zeros((loss.outputs(), rows.nrows())), 0.0);
     let mut costs = Vec::new();
     for _ in 0..iterations {
+        ocellus_core::check_interrupt();
         let evaluation = loss.evaluate(margins.view());
         costs.push((evaluation.loss + std::mem::take(&mut penalty)) * rule.per_row);
         for (output, slopes) in loss.slopes(&evaluation).outer_iter().enumerate() {

@@ -15,8 +15,11 @@ use crate::params::{Settings, Solver};
 /// A solver stops when a step promises less than this share of the objective.
 const TOLERANCE: f64 = 1e-8;
 
-pub fn fit(settings: &Settings, train: &Training) -> Result<Regression> {
-    Fitter::new(train, &Loss::new(train), TOLERANCE).fit(settings)
+/// The model, and the steps that the solver `auto` took.
+pub fn fit(settings: &Settings, train: &Training) -> Result<(Regression, usize)> {
+    let loss = Loss::new(train);
+    let mut fitter = Fitter::new(train, &loss, TOLERANCE);
+    Ok((fitter.fit(settings)?, fitter.steps))
 }
 
 /// Fits candidates in turn, each from the solution of the last that used the same solver.
@@ -25,13 +28,23 @@ pub struct Fitter<'a> {
     classes: usize,
     loss: &'a Loss<'a>,
     tolerance: f64,
+    /// Of the last minimisation.
+    steps: usize,
     lbfgs: Option<Lbfgs<'a>>,
     newton: Option<Newton<'a>>,
 }
 
 impl<'a> Fitter<'a> {
     pub fn new(train: &'a Training, loss: &'a Loss, tolerance: f64) -> Self {
-        Self { rows: train.rows.view(), classes: train.classes, loss, tolerance, lbfgs: None, newton: None }
+        Self {
+            rows: train.rows.view(),
+            classes: train.classes,
+            loss,
+            tolerance,
+            steps: 0,
+            lbfgs: None,
+            newton: None,
+        }
     }
 
     pub fn fit(&mut self, settings: &Settings) -> Result<Regression> {
@@ -41,7 +54,9 @@ impl<'a> Fitter<'a> {
         } else if settings.solver == Solver::Descent {
             descend(rows, loss, settings)
         } else {
-            (self.minimise(settings)?, Vec::new())
+            let linear;
+            (linear, self.steps) = self.minimise(settings)?;
+            (linear, Vec::new())
         };
         if !linear.weights.iter().chain(&linear.bias).all(|value| value.is_finite()) {
             return Err(overflow());
@@ -51,12 +66,13 @@ impl<'a> Fitter<'a> {
         Ok(Regression { classes: self.classes, features, outputs, reference, weights, bias, costs })
     }
 
-    fn minimise(&mut self, settings: &Settings) -> Result<Linear> {
+    fn minimise(&mut self, settings: &Settings) -> Result<(Linear, usize)> {
+        let tolerance = settings.tol.map_or(self.tolerance, |tol| tol * tol);
         if !settings.is_smooth() {
             let newton = self.newton.get_or_insert_with(|| Newton::new(self.rows, self.loss));
-            return Ok(newton.minimise(settings.penalty(), self.tolerance));
+            return Ok(newton.minimise(settings.penalty(), tolerance, settings.max_iter));
         }
         let lbfgs = self.lbfgs.take().map_or_else(|| Lbfgs::new(self.rows, self.loss), Ok)?;
-        self.lbfgs.insert(lbfgs).minimise(settings.penalty().l2, self.tolerance)
+        self.lbfgs.insert(lbfgs).minimise(settings.penalty().l2, tolerance, settings.max_iter)
     }
 }

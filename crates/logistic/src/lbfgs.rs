@@ -63,10 +63,18 @@ impl<'a> Lbfgs<'a> {
         Ok(Self { whitening, point, evaluation, rows, span, loss, mean, margins })
     }
 
-    pub fn minimise(&mut self, l2: f64, tolerance: f64) -> Result<Linear> {
+    /// The minimum, and the steps to it.
+    pub fn minimise(
+        &mut self,
+        l2: f64,
+        tolerance: f64,
+        most_steps: Option<usize>,
+    ) -> Result<(Linear, usize)> {
         let mut secants = VecDeque::<Secant>::new();
-        let mut gradient = self.gradient(l2);
-        for _ in 0..MOST_STEPS {
+        let (mut gradient, mut steps) = (self.gradient(l2), 0);
+        while steps < most_steps.unwrap_or(MOST_STEPS) {
+            ocellus_core::check_interrupt();
+            steps += 1;
             self.whitening.adapt(self.mean_curvature(), l2)?;
             let direction = self.direction(&gradient, &secants);
             let slope = f64::from(inner(&gradient, &direction));
@@ -82,8 +90,8 @@ impl<'a> Lbfgs<'a> {
         }
         let linear = self.function(&self.point.mapv(|value| value as f32));
         Ok(match &self.span {
-            Some(span) => span.expand(linear),
-            None => linear,
+            Some(span) => (span.expand(linear), steps),
+            None => (linear, steps),
         })
     }
 

@@ -34,6 +34,14 @@ use crate::params::Settings;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Logistic;
 
+impl Logistic {
+    /// The model, and the steps that the solver `auto` took.
+    pub fn solve(self, params: &Params, train: &Training) -> Result<(Box<dyn Model>, usize)> {
+        let (model, steps) = fit::fit(&Settings::parse(params)?, train)?;
+        Ok((Box::new(model), steps))
+    }
+}
+
 impl Component for Logistic {
     fn name(&self) -> &'static str {
         NAME
@@ -50,7 +58,7 @@ impl Component for Logistic {
 
 impl Family for Logistic {
     fn fit(&self, params: &Params, train: &Training) -> Result<Box<dyn Model>> {
-        Ok(Box::new(fit::fit(&Settings::parse(params)?, train)?))
+        Ok(self.solve(params, train)?.0)
     }
 
     fn load(&self, part: &Part) -> Result<Box<dyn Model>> {

@@ -39,8 +39,17 @@ impl<'a> Newton<'a> {
         Self { rows, loss, mean: mean(rows), columns, weights, bias, evaluation, margins }
     }
 
-    pub fn minimise(&mut self, penalty: Penalty, tolerance: f64) -> Linear {
-        for _ in 0..MOST_STEPS {
+    /// The minimum, and the steps to it.
+    pub fn minimise(
+        &mut self,
+        penalty: Penalty,
+        tolerance: f64,
+        most_steps: Option<usize>,
+    ) -> (Linear, usize) {
+        let mut steps = 0;
+        while steps < most_steps.unwrap_or(MOST_STEPS) {
+            ocellus_core::check_interrupt();
+            steps += 1;
             let objective =
                 self.evaluation.loss + self.weights.iter().map(|&weight| penalty.of(weight)).sum::<f64>();
             if !is_worthwhile(self.step(penalty), objective, tolerance) {
@@ -48,7 +57,8 @@ impl<'a> Newton<'a> {
             }
         }
         let bias = &self.bias - self.weights.dot(&self.mean.mapv(f64::from));
-        Linear { weights: self.weights.mapv(|weight| weight as f32), bias: bias.mapv(|bias| bias as f32) }
+        let (weights, bias) = (self.weights.mapv(|weight| weight as f32), bias.mapv(|bias| bias as f32));
+        (Linear { weights, bias }, steps)
     }
 
     /// Returns the gain that the step promised, or 0 if it could not be taken.

@@ -20,6 +20,10 @@ pub struct Settings {
     learning_rate: Option<f64>,
     /// The number of `descent` steps, 5,000 by default.
     iterations: Option<u32>,
+    /// `auto` stops when a step promises less than the square of this, as a share of the objective; 0.0001 by default.
+    pub tol: Option<f64>,
+    /// The most steps of `auto`: by default 2,000, or 300 with `l1`.
+    pub max_iter: Option<usize>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
@@ -39,7 +43,12 @@ impl Settings {
         Error::require(settings.learning_rate() > 0.0, "learning_rate", "above 0")?;
         let ends = (1..=10_000_000).contains(&settings.iterations());
         Error::require(ends, "iterations", "from 1 to 10,000,000")?;
-        if settings.solver == Solver::Auto {
+        Error::require(settings.tol.is_none_or(|tol| tol >= 0.0), "tol", "0 or more")?;
+        if settings.solver == Solver::Descent {
+            let wanted = "left out when `solver = \"descent\"`";
+            Error::require(settings.tol.is_none(), "tol", wanted)?;
+            Error::require(settings.max_iter.is_none(), "max_iter", wanted)?;
+        } else {
             let wanted = "left out unless `solver = \"descent\"`";
             Error::require(settings.learning_rate.is_none(), "learning_rate", wanted)?;
             Error::require(settings.iterations.is_none(), "iterations", wanted)?;

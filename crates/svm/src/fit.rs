@@ -15,15 +15,15 @@ use crate::path::{self, Problem, Solution};
 use crate::stored::{Saved, Support, Vectors};
 use crate::table::{Table, pick};
 
-pub fn fit(kernels: &Kernels, settings: &Settings, train: &Training) -> Result<Machine> {
+pub fn fit(kernels: &Kernels, settings: &Settings, train: &Training) -> Result<(Machine, Dual)> {
     let Spread { mean: centre, scale } = Spread::of(train.rows);
     let coefficients = settings.coefficients(scale);
     let kernel = Tuned { kernel: kernels.find(&settings.kernel)?, coefficients };
     let (rows, is_linear) = (row_slices(train.rows), settings.kernel == Linear.name());
-    let (mut terms, mut biases) = solve(&kernel, settings.c, train, &centre)?;
+    let mut dual = solve(&kernel, settings, train, &centre)?;
     // The terms are large and nearly cancel, so their factors have to be those of the vectors as they are stored.
     if settings.bits.is_some() && !is_linear {
-        let kept = terms.iter().flatten().map(|term| term.row).sorted().collect_vec();
+        let kept = dual.terms.iter().flatten().map(|term| term.row).sorted().collect_vec();
         let vectors = Vectors::new(&pick(&rows, &kept), &centre, settings.bits);
         let values = vectors.get(0..kept.len(), &centre).expect("they were just rounded");
         let rounded = Training {
@@ -32,8 +32,8 @@ pub fn fit(kernels: &Kernels, settings: &Settings, train: &Training) -> Result<M
             weights: &pick(train.weights, &kept),
             ..*train
         };
-        (terms, biases) = solve(&kernel, settings.c, &rounded, &centre)?;
-        terms.iter_mut().flatten().for_each(|term| term.row = kept[term.row]);
+        dual = solve(&kernel, settings, &rounded, &centre)?;
+        dual.terms.iter_mut().flatten().for_each(|term| term.row = kept[term.row]);
     }
     let support = |terms: &Vec<Term>| match is_linear {
         true => summed_support(terms, &rows, train.classes - 1),
@@ -42,23 +42,24 @@ pub fn fit(kernels: &Kernels, settings: &Settings, train: &Training) -> Result<M
     let saved = Saved {
         kernel: settings.kernel.clone(),
         coefficients,
-        supports: terms.iter().map(support).collect(),
+        supports: dual.terms.iter().map(support).collect(),
         centre: Floats(centre),
-        biases,
-        support_rows: weightiest_first(&terms),
+        biases: dual.biases.clone(),
+        support_rows: weightiest_first(&dual.terms),
     };
-    Machine::new(kernels, saved)
+    Ok((Machine::new(kernels, saved)?, dual))
 }
 
-/// The terms of each class, and the bias of each pair of classes.
-fn solve(kernel: &Tuned, cost: f64, train: &Training, centre: &[f32]) -> Result<(Vec<Vec<Term>>, Vec<f32>)> {
+fn solve(kernel: &Tuned, settings: &Settings, train: &Training, centre: &[f32]) -> Result<Dual> {
     let table = Table::new(kernel.kernel.measure(), train, &[], centre);
     let (rows, weights, kernel) = (row_slices(train.rows), train.weights, kernel.clone());
-    let problem = Problem { rows, weights, table: &table, kernel, tolerance: path::TOLERANCE };
-    let solutions: Vec<_> = solve_pairs(&problem, &[cost])?.into_iter().flatten().collect();
+    let (tolerance, most_steps) = (settings.tol.unwrap_or(path::TOLERANCE), settings.max_iter);
+    let problem = Problem { rows, weights, table: &table, kernel, tolerance, most_steps };
+    let solutions: Vec<_> = solve_pairs(&problem, &[settings.c])?.into_iter().flatten().collect();
     let classes = table.members.iter().enumerate();
     let terms = classes.map(|(class, members)| terms(class, train.classes, members, &solutions)).collect();
-    Ok((terms, solutions.iter().map(|solution| solution.bias).collect()))
+    let (biases, steps) = solutions.iter().map(|solution| (solution.bias, solution.steps)).unzip();
+    Ok(Dual { terms, biases, steps })
 }
 
 /// For each pair of classes, its solution at each of the rising `costs`.
@@ -67,10 +68,19 @@ pub fn solve_pairs(problem: &Problem, costs: &[f64]) -> Result<Vec<Vec<Solution>
     pairs.into_par_iter().map(|pair| path::solve(problem, pair, costs)).collect()
 }
 
+/// The solution of every pair of classes. A pair's margin is `bias + Σ β·K(row, x)`.
+pub struct Dual {
+    /// The support vectors of each class.
+    pub terms: Vec<Vec<Term>>,
+    pub biases: Vec<f32>,
+    /// The solver's steps for each pair.
+    pub steps: Vec<usize>,
+}
+
 /// A support vector's training row, and its β against each other class.
-struct Term {
-    row: usize,
-    beta: Vec<f32>,
+pub struct Term {
+    pub row: usize,
+    pub beta: Vec<f32>,
 }
 
 fn terms(class: usize, classes: usize, members: &[usize], solutions: &[Solution]) -> Vec<Term> {

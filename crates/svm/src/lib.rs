@@ -10,6 +10,7 @@ mod kernel;
 mod measure;
 mod model;
 mod pairs;
+mod pairwise;
 mod params;
 mod path;
 mod smo;
@@ -30,8 +31,10 @@ use crate::kernel::Kernels;
 use crate::params::Settings;
 use crate::stored::NAME;
 
+pub use fit::{Dual, Term};
 pub use kernel::{Coefficients, Kernel};
 pub use measure::Measure;
+pub use pairwise::Pairwise;
 
 /// The `svm` family, with the kernels `linear`, `poly`, `rbf` and `laplacian`.
 #[derive(Clone, Default)]
@@ -91,7 +94,7 @@ impl Component for Svm {
 
 impl Family for Svm {
     fn fit(&self, params: &Params, train: &Training) -> Result<Box<dyn Model>> {
-        Ok(Box::new(fit::fit(&self.kernels, &Settings::parse(params)?, train)?))
+        Ok(Box::new(fit::fit(&self.kernels, &Settings::parse(params)?, train)?.0))
     }
 
     fn load(&self, part: &Part) -> Result<Box<dyn Model>> {
@@ -108,7 +111,7 @@ impl Family for Svm {
 
     fn sweep(&self, group: &[Params], fold: &Fold, shared: &Shared, sink: &mut Sink) -> Result<()> {
         let tables = shared.downcast_ref().expect("`share` made the tables");
-        sweep::sweep(&self.kernels, group, fold, tables, sink)
+        sweep::sweep(&self.kernels, group, fold, tables, pairs::SCORES, sink)
     }
 
     fn needs_calibration(&self) -> bool {

@@ -19,6 +19,7 @@ pub struct Machine {
     kernel: Tuned,
     /// For each class, its support vectors in blocks.
     blocks: Vec<Vec<Columns>>,
+    reading: pairs::Reading,
 }
 
 impl Machine {
@@ -43,7 +44,11 @@ impl Machine {
         };
         let blocks: Option<_> = saved.supports.iter().map(lay_out).collect();
         let blocks = blocks.filter(|_| saved.biases.len() == classes * opponents / 2).ok_or_else(damaged)?;
-        Ok(Self { saved, kernel, blocks })
+        Ok(Self { saved, kernel, blocks, reading: pairs::SCORES })
+    }
+
+    pub fn read_with(self, reading: pairs::Reading) -> Self {
+        Self { reading, ..self }
     }
 
     /// A line of margins for each pair of classes.
@@ -53,6 +58,7 @@ impl Machine {
         let (batch, mut measures, mut values) = (Batch::new(rows), Vec::new(), [0.0; BLOCK]);
         for (class, (support, blocks)) in supports.iter().zip(&self.blocks).enumerate() {
             for (columns, start) in blocks.iter().zip((0..).step_by(BLOCK)) {
+                ocellus_core::check_interrupt();
                 let values = &mut values[..BLOCK.min(support.count - start)];
                 measures.clear();
                 measures.resize(rows.len() * values.len(), 0.0);
@@ -76,11 +82,11 @@ impl Model for Machine {
         (rows.ncols() == features)
             .ok_or(LearningError::OtherFeatures { found: rows.ncols(), wanted: features })?;
         let batch = Panels::batch_size(rows.nrows());
-        let mut scores = Scores::zeros((rows.nrows(), classes));
+        let mut scores = Scores::zeros((rows.nrows(), (self.reading.columns)(classes)));
         let batches = scores.axis_chunks_iter_mut(Axis(0), batch).into_par_iter();
         batches.zip(rows.axis_chunks_iter(Axis(0), batch)).try_for_each(|(mut scores, rows)| {
             let margins = self.margins(&row_slices(rows.as_standard_layout().view()));
-            scores.assign(&pairs::scores(margins.view(), classes));
+            scores.assign(&(self.reading.scores)(margins.view(), classes));
             self.kernel.check_finite(&margins)
         })?;
         Ok(scores)

@@ -7,6 +7,17 @@ use ocellus_core::Scores;
 /// Two classes in rising order. A positive margin favours the second.
 pub type Pair = [usize; 2];
 
+/// What a model gives for rows: its number of columns for so many classes, and their values from a line of margins per pair.
+#[derive(Clone, Copy)]
+pub struct Reading {
+    pub columns: fn(usize) -> usize,
+    pub scores: fn(ArrayView2<f32>, usize) -> Scores,
+}
+
+pub const SCORES: Reading = Reading { columns: |classes| classes, scores };
+pub const MARGINS: Reading =
+    Reading { columns: |classes| classes * (classes - 1) / 2, scores: |margins, _| margins.t().to_owned() };
+
 pub fn all(classes: usize) -> Vec<Pair> {
     (0..classes).array_combinations().collect()
 }

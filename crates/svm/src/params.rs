@@ -25,6 +25,10 @@ pub struct Settings {
     degree: u16,
     /// The constant of the `poly` kernel, 0 by default.
     coef0: f64,
+    /// The violation of optimality at which the solver stops, 0.001 by default.
+    pub tol: Option<f64>,
+    /// The steps for each pair of classes after which the solver stops, ten million by default.
+    pub max_iter: Option<usize>,
     /// Round the support vectors to this many bits, from 4 to 8, for a smaller file. By default they keep 32.
     pub bits: Option<u8>,
 }
@@ -51,6 +55,8 @@ impl Default for Settings {
             relative_gamma: None,
             degree: 3,
             coef0: 0.0,
+            tol: None,
+            max_iter: None,
             bits: None,
         }
     }
@@ -68,6 +74,8 @@ impl Settings {
             let wanted = "left out when `gamma` is a number";
             Error::require(settings.relative_gamma.is_none(), "relative_gamma", wanted)?;
         }
+        Error::require(settings.tol.is_none_or(|tol| (1e-6..=1.0).contains(&tol)), "tol", "from 1e-6 to 1")?;
+        Error::require(settings.max_iter != Some(0), "max_iter", "at least 1")?;
         Error::require(settings.degree >= 1, "degree", "at least 1")?;
         Error::require(
             settings.bits.is_none_or(|bits| Rounded::BITS.contains(&bits)),

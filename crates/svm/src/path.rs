@@ -26,8 +26,10 @@ pub struct Problem<'a> {
     pub weights: &'a [f32],
     pub table: &'a Table,
     pub kernel: Tuned,
-    /// The gap at which a decomposed problem counts as solved.
+    /// The gap at which a problem counts as solved. A whole one is always taken to [`TOLERANCE`] or below.
     pub tolerance: f64,
+    /// For each pair of classes and cost.
+    pub most_steps: Option<usize>,
 }
 
 /// A pair's margin is `bias + Σ β·K(row, x)`.
@@ -35,14 +37,19 @@ pub struct Solution {
     /// For the members of each of the two classes.
     pub beta: [Vec<f32>; 2],
     pub bias: f32,
+    /// Those of the solver, from the solution before.
+    pub steps: usize,
 }
 
 /// One solution for each of `costs`, which must not fall.
 pub fn solve(problem: &Problem, pair: Pair, costs: &[f64]) -> Result<Vec<Solution>> {
     let sizes = pair.map(|class| problem.table.members[class].len());
     if sizes.contains(&0) {
-        let walkover =
-            || Solution { beta: sizes.map(|size| vec![0.0; size]), bias: crate::pairs::walkover(sizes) };
+        let walkover = || Solution {
+            beta: sizes.map(|size| vec![0.0; size]),
+            bias: crate::pairs::walkover(sizes),
+            steps: 0,
+        };
         return Ok(costs.iter().map(|_| walkover()).collect());
     }
     let mut dual = Dual::new(problem, pair);
@@ -51,11 +58,11 @@ pub fn solve(problem: &Problem, pair: Pair, costs: &[f64]) -> Result<Vec<Solutio
     let whole = is_small.then(|| dual.whole_gram()).transpose()?;
     let solutions = costs.iter().map(|&cost| {
         dual.raise_cost(cost);
-        match &whole {
+        let steps = match &whole {
             Some(gram) => dual.solve_whole(gram),
             None => dual.solve_in_parts()?,
-        }
-        Ok(dual.solution())
+        };
+        Ok(dual.solution(steps))
     });
     solutions.collect()
 }
@@ -113,18 +120,19 @@ impl<'a> Dual<'a> {
 
     /// A badly scaled problem may never reach the tolerance; libsvm gives up at the same point.
     fn most_steps(&self) -> usize {
-        (100 * self.members.len()).max(10_000_000)
+        self.problem.most_steps.unwrap_or((100 * self.members.len()).max(10_000_000))
     }
 
-    fn solve_whole(&mut self, gram: &Gram) {
-        let most_steps = self.most_steps();
-        smo::solve(gram, &mut self.variables, &mut self.gradient, TOLERANCE, most_steps);
+    fn solve_whole(&mut self, gram: &Gram) -> usize {
+        let (tolerance, most_steps) = (self.problem.tolerance.min(TOLERANCE), self.most_steps());
+        smo::solve(gram, &mut self.variables, &mut self.gradient, tolerance, most_steps)
     }
 
-    fn solve_in_parts(&mut self) -> Result<()> {
+    fn solve_in_parts(&mut self) -> Result<usize> {
         let tolerance = self.problem.tolerance;
         let (mut kept, mut steps) = (Vec::new(), 0);
         while steps < self.most_steps() {
+            ocellus_core::check_interrupt();
             let (highest, lowest) = extremes(&self.variables, &self.gradient);
             if highest - lowest < tolerance {
                 break;
@@ -134,7 +142,8 @@ impl<'a> Dual<'a> {
                 most_violating(&self.variables, &self.gradient, &kept, working_set::SIZE - kept.len());
             let mut set = [kept.as_slice(), &fresh].concat();
             set.sort_unstable();
-            match self.improve(&set, (0.1 * (highest - lowest)).max(0.5 * tolerance))? {
+            let gap = (0.1 * (highest - lowest)).max(0.5 * tolerance);
+            match self.improve(&set, gap, (100 * set.len()).min(self.most_steps() - steps))? {
                 0 => break,
                 taken => steps += taken,
             }
@@ -142,14 +151,13 @@ impl<'a> Dual<'a> {
             kept.retain(|&at| self.variables[at].is_free());
             kept.truncate(working_set::SIZE / 2);
         }
-        Ok(())
+        Ok(steps)
     }
 
     /// Optimises the rows of `set` with the others fixed. Returns the number of steps.
-    fn improve(&mut self, set: &[usize], tolerance: f64) -> Result<usize> {
+    fn improve(&mut self, set: &[usize], tolerance: f64, most_steps: usize) -> Result<usize> {
         let (mut variables, mut gradient) = (pick(&self.variables, set), pick(&self.gradient, set));
-        let steps =
-            smo::solve(&self.gram_of(set)?, &mut variables, &mut gradient, tolerance, 100 * set.len());
+        let steps = smo::solve(&self.gram_of(set)?, &mut variables, &mut gradient, tolerance, most_steps);
         let changes = set.iter().zip(&variables).map(|(&at, new)| (at, new.beta - self.variables[at].beta));
         let (moved, changes): (Vec<_>, Vec<_>) = changes.filter(|(_, change)| *change != 0.0).unzip();
         self.update_gradient(&moved, &changes);
@@ -212,13 +220,13 @@ impl<'a> Dual<'a> {
         kernel.check_finite(&*gram.diagonal).map(|()| gram)
     }
 
-    fn solution(&self) -> Solution {
+    fn solution(&self, steps: usize) -> Solution {
         let free = self.variables.iter().zip(&self.gradient).filter(|(variable, _)| variable.is_free());
         let (sum, count) = free.fold((0.0, 0.0), |(sum, count), (_, slope)| (sum + slope, count + 1.0));
         let (highest, lowest) = extremes(&self.variables, &self.gradient);
         let bias = if count > 0.0 { sum / count } else { highest.midpoint(lowest) };
         let halves: [_; 2] = self.variables.split_at(self.first_count).into();
         let beta = halves.map(|half| half.iter().map(|variable| variable.beta as f32).collect());
-        Solution { beta, bias: bias as f32 }
+        Solution { beta, bias: bias as f32, steps }
     }
 }

@@ -98,6 +98,9 @@ impl Solver<'_> {
     fn run<S: Simd>(&mut self, simd: S, tolerance: f32, most_steps: usize) -> usize {
         let (mut i, mut j, mut step) = (0, 0, 0.0);
         for steps in 0..most_steps {
+            if steps.is_multiple_of(4096) {
+                ocellus_core::check_interrupt();
+            }
             let gap;
             (i, gap) = self.update_gradient(simd, i, j, step);
             if gap < tolerance || gap.is_nan() {

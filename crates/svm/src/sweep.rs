@@ -55,6 +55,7 @@ pub fn sweep(
     group: &[Params],
     fold: &Fold,
     tables: &Tables,
+    reading: pairs::Reading,
     sink: &mut Sink,
 ) -> Result<()> {
     let group: Vec<_> = group.iter().map(Settings::parse).try_collect()?;
@@ -63,7 +64,8 @@ pub fn sweep(
         Tuned { kernel: kernels.find(&first.kernel)?, coefficients: first.coefficients(tables.scale) };
     let table = tables.find(kernel.kernel.measure());
     let (rows, weights) = (row_slices(fold.train.rows), fold.train.weights);
-    let problem = Problem { rows, weights, table, kernel, tolerance: TOLERANCE };
+    let (tolerance, most_steps) = (first.tol.unwrap_or(TOLERANCE), first.max_iter);
+    let problem = Problem { rows, weights, table, kernel, tolerance, most_steps };
 
     let rising = group.iter().map(|settings| settings.c).enumerate().sorted_by(|a, b| a.1.total_cmp(&b.1));
     let (positions, costs): (Vec<_>, Vec<_>) = rising.unzip();
@@ -76,7 +78,7 @@ pub fn sweep(
     for (position, margins) in positions.into_iter().zip(margins.outer_iter()) {
         let margins: Array2<f32> = margins.mapv(|margin| margin as f32);
         problem.kernel.check_finite(&margins)?;
-        sink(position, pairs::scores(margins.view(), fold.train.classes));
+        sink(position, (reading.scores)(margins.view(), fold.train.classes));
     }
     Ok(())
 }
@@ -92,6 +94,7 @@ fn add_support(problem: &Problem, class: usize, solutions: &[Vec<Solution>], mar
     let support: Vec<_> =
         (0..members.len()).filter(|&at| uses.iter().any(|(.., beta)| beta[at] != 0.0)).collect();
     for support in support.chunks(working_set::SIZE) {
+        ocellus_core::check_interrupt();
         let lines = table.lines(rows, &pick(members, support), table.held_out_block());
         margins.axis_chunks_iter_mut(Axis(2), COLUMNS).into_par_iter().enumerate().for_each(
             |(chunk, mut margins)| {

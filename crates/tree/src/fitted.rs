@@ -1,5 +1,7 @@
 //! What a tree family keeps of a fit.
 
+use std::ops::Range;
+
 use ndarray::{Array2, ArrayView2};
 use ocellus_artifact::{pack, unpack};
 use ocellus_core::{Explanation, Model, Part, Result, Scores, Value, scores_from_margins};
@@ -33,6 +35,16 @@ impl Kind {
         let (ensemble, importances): (Ensemble, _) = unpack(part, VERSION)?;
         ensemble.is_sound().ok_or_else(|| part.damaged())?;
         Ok(Box::new(TreeModel { kind: self, ensemble, importances }))
+    }
+}
+
+impl TreeModel {
+    /// The model with only these of its trees, if it has them.
+    pub fn with_trees(&self, trees: Range<usize>) -> Option<Self> {
+        let Ensemble { features, start, members } = &self.ensemble;
+        let members = members.get(trees)?.to_vec();
+        let ensemble = Ensemble { features: *features, start: start.clone(), members };
+        Some(Self { kind: self.kind, ensemble, importances: self.importances.clone() })
     }
 }
 

@@ -24,7 +24,7 @@ pub struct SplitGain {
 
 enum Rule {
     Newton { l1: f32, l2: f32 },
-    Gini,
+    Gini { min_weight: f32 },
 }
 
 /// What a scan is for.
@@ -55,7 +55,7 @@ impl SplitGain {
                     l2: (penalty.l2 / hessian_unit).min(1e18) as f32,
                 },
             },
-            Criterion::Gini { min_leaf, .. } => {
+            Criterion::Gini { min_leaf, min_weight, unit, .. } => {
                 let mut end = 0;
                 let plane = |(index, &total): (usize, &Pair)| {
                     let (start, total) = (end, unpack(total));
@@ -63,7 +63,8 @@ impl SplitGain {
                     (end > start).then_some(Plane { index, entries: start..end, total })
                 };
                 let planes = totals.iter().enumerate().filter_map(plane).collect();
-                Self { planes, total, least: min_leaf.try_into().unwrap_or(i32::MAX), rule: Rule::Gini }
+                let rule = Rule::Gini { min_weight: (min_weight / unit) as f32 };
+                Self { planes, total, least: min_leaf.try_into().unwrap_or(i32::MAX), rule }
             }
         }
     }
@@ -114,7 +115,7 @@ impl SplitGain {
         match (&self.rule, &self.planes[..]) {
             (&Rule::Newton { l1, l2 }, _) => self.newton(simd, cuts, l1, l2, visitor),
             // With a known length, the sums of two classes stay in registers.
-            (Rule::Gini, planes @ [first, second]) => {
+            (Rule::Gini { .. }, planes @ [first, second]) => {
                 self.gini(
                     simd,
                     cuts,
@@ -123,7 +124,7 @@ impl SplitGain {
                     visitor,
                 );
             }
-            (Rule::Gini, planes) => {
+            (Rule::Gini { .. }, planes) => {
                 lefts.clear();
                 for plane in planes {
                     lefts.push(cuts.start(simd, plane));
@@ -172,7 +173,17 @@ impl SplitGain {
                 weight += sums[0];
                 rows += sums[1];
             }
-            visitor.visit(simd, cuts, step, self.scores(squares, sides(weight, self.total[0]), rows));
+            let weights = sides(weight, self.total[0]);
+            let mut scores = self.scores(squares, weights, rows);
+            if let Rule::Gini { min_weight } = self.rule
+                && min_weight > 0.0
+            {
+                scores = weights[0]
+                    .min(weights[1])
+                    .simd_ge(min_weight)
+                    .select(scores, f32x16::splat(simd, NO_CUT));
+            }
+            visitor.visit(simd, cuts, step, scores);
         }
     }
 

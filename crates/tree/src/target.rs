@@ -44,7 +44,7 @@ pub(crate) struct Entry {
 #[derive(Clone, Copy)]
 pub(crate) enum Criterion {
     Newton { penalty: Penalty, gradient_unit: f64, hessian_unit: f64 },
-    Gini { classes: usize, min_leaf: usize, unit: f64 },
+    Gini { classes: usize, min_leaf: usize, min_weight: f64, unit: f64 },
 }
 
 impl Target {
@@ -74,7 +74,19 @@ impl Target {
         };
         let mut entries: Vec<_> = (0..labels.len()).filter(|&row| weights[row] > 0.0).map(entry).collect();
         entries.sort_by_key(|entry| entry.plane);
-        Self { entries, criterion: Criterion::Gini { classes, min_leaf: min_leaf.max(1), unit } }
+        Self {
+            entries,
+            criterion: Criterion::Gini { classes, min_leaf: min_leaf.max(1), min_weight: 0.0, unit },
+        }
+    }
+
+    /// Has each leaf of a target of classes keep at least this weight.
+    #[must_use]
+    pub fn with_min_weight(mut self, weight: f64) -> Self {
+        if let Criterion::Gini { min_weight, .. } = &mut self.criterion {
+            *min_weight = weight;
+        }
+        self
     }
 
     /// Changes the `min_leaf` of a target of classes.
