@@ -3,6 +3,7 @@
 
 mod chain;
 mod classifier;
+mod embed;
 mod export;
 mod familiarity;
 mod file;

@@ -19,6 +19,10 @@
 //!
 //! [`open`] runs pipelines, with families and extractors of your own if you add them to the [`registry`].
 
+// The command uses the library by its name, as any caller does.
+extern crate self as ocellus;
+
+pub mod cli;
 pub mod sample;
 
 use std::path::Path;
@@ -47,9 +51,9 @@ pub type Trained = ocellus_recipes::Trained<Model>;
 
 /// Trains a classifier, a detector or a fault finder with nothing to tune. It writes no file unless the options name a folder.
 pub fn train(data: impl Into<Data>, options: &TrainOptions) -> Result<Trained> {
-    let ocellus_recipes::Trained { model, assessment, results, pipeline } =
+    let ocellus_recipes::Trained { model, assessment, results, pipeline, report } =
         ocellus_recipes::train(data.into(), options, registry())?;
-    Ok(Trained { model: Model::new(model, &registry())?, assessment, results, pipeline })
+    Ok(Trained { model: Model::new(model, &registry())?, assessment, results, pipeline, report })
 }
 
 /// The families, extractors and transforms that come with Ocellus. Networks are downloaded when first named.

@@ -24,6 +24,8 @@ use crate::{Inputs, Pipeline, RunRecord, Store, parts};
 /// What a run found.
 pub struct Outcome {
     pub results: Results,
+    /// The text of `report.html`.
+    pub report: String,
     /// With `choose`, the model of `model.ocellus` and its assessment.
     pub chosen: Option<(ModelFile, Assessment)>,
 }
@@ -92,7 +94,7 @@ fn execute(run: &Run, output: Option<Output>) -> Result<Outcome> {
             run.store.supersede_earlier_runs();
         }
     }
-    Ok(Outcome { results: report.results, chosen })
+    Ok(Outcome { report: report.page(), results: report.results, chosen })
 }
 
 /// The model that cross-validation prefers, or else the only one of another task.

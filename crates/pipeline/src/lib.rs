@@ -29,4 +29,4 @@ pub use options::Options;
 pub use pipeline::Pipeline;
 pub use record::RunRecord;
 pub use store::{Freed, Store, collect_garbage};
-pub use tools::{Difference, Evaluation, Plan};
+pub use tools::{Difference, Evaluated, Evaluation, Examples, Plan};

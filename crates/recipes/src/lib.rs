@@ -10,6 +10,6 @@ mod recipe;
 mod train;
 
 pub use data::{Data, run_name};
-pub use network::DEFAULT_NETWORK;
+pub use network::{DEFAULT_NETWORK, embedding};
 pub use options::{Effort, Pretrained, TrainOptions};
 pub use train::{Trained, train};

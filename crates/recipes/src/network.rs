@@ -1,7 +1,9 @@
 //! Which pretrained network a run has.
 
+use ocellus_classifier::{Chain, Head, Leaf};
 use ocellus_core::{Params, Registry, Result, Shape, params};
 use ocellus_metrics::Advice;
+use ocellus_picture::prepared_shape;
 use ocellus_train::NETWORK_STEP;
 
 use crate::Pretrained;
@@ -54,12 +56,26 @@ impl Network {
 
 impl Backbone {
     pub fn open(name: &str, is_required: bool, registry: &Registry) -> Result<Self> {
-        let settings = match name {
-            DEFAULT_NETWORK => params! { "model": name, "revision": DEFAULT_COMMIT, "hash": DEFAULT_HASH },
-            _ => params! { "model": name },
-        };
+        let settings = settings_of(name);
         let width =
             registry.extractor(NETWORK_STEP)?.build(&settings, Shape::rgb(224, 224), &[], 0)?.features();
         Ok(Self { settings, width, is_required })
+    }
+}
+
+/// The embedding of a network, after the preparation that its publisher gives. It is downloaded if need be.
+pub fn embedding(name: &str, registry: &Registry) -> Result<Chain> {
+    let (kind, settings) = (registry.extractor(NETWORK_STEP)?, settings_of(name));
+    let prepare = kind.preparation(&settings)?.unwrap_or_default();
+    let shape = prepared_shape(Shape::rgb(224, 224), &prepare);
+    let extractor = kind.build(&settings, shape, &[], 0)?.into();
+    let leaf = Leaf { prepare, shape, extractor, identity: None, bits: None, cheap: false };
+    Ok(Chain { head: Head::Leaf(leaf), transforms: Vec::new() })
+}
+
+fn settings_of(name: &str) -> Params {
+    match name {
+        DEFAULT_NETWORK => params! { "model": name, "revision": DEFAULT_COMMIT, "hash": DEFAULT_HASH },
+        _ => params! { "model": name },
     }
 }

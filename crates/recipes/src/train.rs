@@ -32,6 +32,8 @@ pub struct Trained<M> {
     pub results: Results,
     /// The commented TOML of the pipeline that was run.
     pub pipeline: String,
+    /// The text of `report.html`.
+    pub report: String,
 }
 
 /// Checks the data, chooses features and a model, fits it and assesses it.
@@ -89,7 +91,7 @@ pub fn train(data: Data, options: &TrainOptions, registry: Registry) -> Result<T
     let file = out.clone().unwrap_or_default().join(Pipeline::FILE);
     let (root, memory) = (root.unwrap_or(Options::default().store), memory.map(|_| budget - cached));
     let run = Options { out, store: root, memory, ..Options::default() };
-    let Outcome { results, chosen } =
+    let Outcome { results, report, chosen } =
         Pipeline::parse(pipeline.clone(), &file, registry, run)?.run_on(&inputs, &store, started)?;
     let (model, mut assessment) = chosen.expect("every recipe chooses");
     if options.pretrained == Pretrained::Never
@@ -98,7 +100,7 @@ pub fn train(data: Data, options: &TrainOptions, registry: Registry) -> Result<T
     {
         assessment.advice.push(Advice::TryPretrained);
     }
-    Ok(Trained { model, assessment, results, pipeline })
+    Ok(Trained { model, assessment, results, pipeline, report })
 }
 
 const LEAST_PHOTO_SIDE: usize = 64;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use ocellus_anomaly::{FaultFinder, Inspection};
+use ocellus_anomaly::{ANOMALOUS, FaultFinder, GOOD, Inspection};
 use ocellus_artifact::{ModelFile, read, write};
 use ocellus_classifier::{Classifier, Prediction};
 use ocellus_core::{Detection, Error, FileError, Registry, Result};
@@ -68,6 +68,26 @@ impl Model {
         write(path.as_ref(), &self.file)
     }
 
+    /// `classifier`, `detector` or `fault finder`.
+    pub fn task(&self) -> &'static str {
+        match self.predictor {
+            Predictor::Classifier(_) => "classifier",
+            Predictor::Detector(_) => "detector",
+            Predictor::FaultFinder(_) => "fault finder",
+        }
+    }
+
+    /// Those that a detector gives to objects, or another model to pictures.
+    pub fn labels(&self) -> Vec<&str> {
+        match &self.predictor {
+            Predictor::Classifier(classifier) => {
+                classifier.decision.classes.iter().map(String::as_str).collect()
+            }
+            Predictor::Detector(detector) => detector.labels(),
+            Predictor::FaultFinder(_) => vec![GOOD, ANOMALOUS],
+        }
+    }
+
     /// See [`Classifier::predict`].
     pub fn predict(&self, picture: impl Input) -> Result<Prediction> {
         let Predictor::Classifier(classifier) = &self.predictor else {
@@ -93,11 +113,7 @@ impl Model {
 
     /// The error of taking it for a model of another task.
     pub fn is_no(&self, wanted: &'static str) -> Error {
-        let (found, command) = match self.predictor {
-            Predictor::Classifier(_) => ("classifier", "predict"),
-            Predictor::Detector(_) => ("detector", "detect"),
-            Predictor::FaultFinder(_) => ("fault finder", "predict"),
-        };
-        FileError::OtherModel { found: found.into(), wanted, command }.into()
+        let command = if matches!(self.predictor, Predictor::Detector(_)) { "detect" } else { "predict" };
+        FileError::OtherModel { found: self.task().into(), wanted, command }.into()
     }
 }

@@ -12,8 +12,10 @@ mod features;
 mod galleries;
 mod loader;
 mod one_or_many;
-mod progress;
+pub mod progress;
+mod rows;
 mod samples;
+mod sweep;
 mod task;
 
 pub use assessment::{Assessment, Predictions, TaskResults};
@@ -30,5 +32,6 @@ pub use faults::{AnomalyPlan, AnomalySettings, FaultFinding, evaluate_fault_find
 pub use features::{FeatureSets, FeatureSettings};
 pub use loader::Loader;
 pub use one_or_many::OneOrMany;
+pub use rows::{RowSearch, check_training, search_rows};
 pub use samples::{digest_of, summarize};
 pub use task::{Fitted, Task};

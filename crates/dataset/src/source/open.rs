@@ -41,6 +41,12 @@ impl Source {
         Ok(source)
     }
 
+    /// Whether [`open`](Self::open) takes `path` for a collection of pictures, and not for one.
+    pub fn is_collection(path: &Path) -> bool {
+        let name = path.to_string_lossy();
+        path.is_dir() || names::is_archive(&name) || matches!(names::extension(&name).as_str(), "csv" | "tsv")
+    }
+
     /// Takes the classes from the tables among its files, if it has any.
     fn with_tables(self) -> Self {
         match one_hot::read(&self, &self.other_files).transpose() {

@@ -8,9 +8,9 @@ use ocellus::artifact::MemoryCache;
 use ocellus::core::DataError;
 use ocellus::data::{BoxSet, Source, holds_boxes};
 
-use crate::draw::Drawings;
-use crate::flags::Group;
-use crate::print::Format;
+use super::draw::Drawings;
+use super::flags::Group;
+use super::print::Format;
 
 #[derive(Args)]
 pub struct Check {

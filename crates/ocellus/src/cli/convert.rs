@@ -6,8 +6,8 @@ use clap::Args;
 use ocellus::Result;
 use ocellus::data::{Conversion, Target, warn_of};
 
-use crate::flags::one_of;
-use crate::print;
+use super::flags::one_of;
+use super::print;
 
 /// `ocellus check` lists the others.
 const SHOWN_SUSPECTS: usize = 10;

@@ -11,9 +11,9 @@ use ocellus::data::{
 use ocellus::{Result, Sought};
 use serde_json::{Value, json};
 
-use crate::draw::Drawings;
-use crate::pictures::Pictures;
-use crate::print;
+use super::draw::Drawings;
+use super::pictures::Pictures;
+use super::print;
 
 #[derive(Args)]
 pub struct Detect {

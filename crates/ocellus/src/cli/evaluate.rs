@@ -9,10 +9,10 @@ use ocellus::{ModelFile, Result, Sought};
 use ocellus_pipeline::{Evaluation, Job};
 use ocellus_recipes::run_name;
 
-use crate::detect::Sizes;
-use crate::flags::Group;
-use crate::pipeline::Places;
-use crate::print::Format;
+use super::detect::Sizes;
+use super::flags::Group;
+use super::pipeline::Places;
+use super::print::Format;
 
 #[derive(Args)]
 pub struct Evaluate {

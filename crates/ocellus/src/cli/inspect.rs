@@ -8,7 +8,7 @@ use ocellus::core::{At, Dataset, Part};
 use ocellus::{Classifier, Model, ModelFile, Predictor, Result};
 use serde_json::{Map, Value, json};
 
-use crate::print::Format;
+use super::print::Format;
 
 #[derive(Args)]
 pub struct Inspect {

@@ -7,7 +7,7 @@ use ocellus::Result;
 use ocellus::core::DataError;
 use ocellus::data::Source;
 
-use crate::print;
+use super::print;
 
 pub struct Pictures {
     sources: Vec<Source>,

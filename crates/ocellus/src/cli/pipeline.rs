@@ -8,8 +8,8 @@ use ocellus::core::{At, FileError};
 use ocellus::{Error, Model, Options, Pipeline, Result};
 use ocellus_pipeline::RunRecord;
 
-use crate::predict::Labelling;
-use crate::print::{self, Format};
+use super::predict::Labelling;
+use super::print::{self, Format};
 
 /// Where a run keeps things, and how much it may hold.
 #[derive(Args)]
@@ -107,15 +107,15 @@ enum PlanFormat {
 }
 
 impl Plan {
-    pub fn execute(self) -> Result<()> {
+    pub fn execute(self, program: Option<PathBuf>) -> Result<()> {
         let pipeline = self.invocation.open()?;
         match self.format {
             PlanFormat::Text => print::text(pipeline.plan()?),
             PlanFormat::Json => print::json(&pipeline.plan()?),
             PlanFormat::Mermaid => print::text(pipeline.plan()?.to_mermaid()),
-            PlanFormat::Snakemake => {
-                print::text(pipeline.to_snakemake(&std::env::current_exe().at("this program")?)?)
-            }
+            PlanFormat::Snakemake => print::text(
+                pipeline.to_snakemake(&program.map_or_else(std::env::current_exe, Ok).at("this program")?)?,
+            ),
         }
     }
 }

@@ -10,9 +10,9 @@ use ocellus::data::{Source, to_csv};
 use ocellus::{Classifier, FaultFinder, Model, Prediction, Predictor, Result};
 use serde_json::{Value, json};
 
-use crate::draw::Drawings;
-use crate::pictures::Pictures;
-use crate::print;
+use super::draw::Drawings;
+use super::pictures::Pictures;
+use super::print;
 
 const UNSURE: &str = "unsure";
 

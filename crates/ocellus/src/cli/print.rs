@@ -53,7 +53,7 @@ pub fn text(text: impl fmt::Display) -> Result<()> {
 
 /// A reader that has seen enough, as `head` does, is no failure.
 pub fn bytes(bytes: &[u8]) -> Result<()> {
-    match io::stdout().write_all(bytes) {
+    match io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         written => written.at("standard output"),
     }

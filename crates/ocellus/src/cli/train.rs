@@ -8,9 +8,9 @@ use ocellus::{Advice, DEFAULT_NETWORK, Data, Effort, Goal, Options, Pretrained, 
 use ocellus_pipeline::Job;
 use ocellus_recipes::run_name;
 
-use crate::flags::{Group, one_of};
-use crate::pipeline::Places;
-use crate::print::Format;
+use super::flags::{Group, one_of};
+use super::pipeline::Places;
+use super::print::Format;
 
 #[derive(Args)]
 pub struct Train {

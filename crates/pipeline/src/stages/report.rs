@@ -36,6 +36,11 @@ impl Report {
         Ok(Self { results, files: files.into_iter().map(|(path, bytes)| (path, bytes.into())).collect() })
     }
 
+    /// `report.html`.
+    pub fn page(&self) -> String {
+        self.files.first().map_or_default(|(_, page)| String::from_utf8_lossy(page).into_owned())
+    }
+
     pub fn add_to(&self, output: &mut Output) -> Result<()> {
         self.files.iter().try_for_each(|(path, bytes)| output.add(path, bytes))
     }

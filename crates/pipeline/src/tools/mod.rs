@@ -8,5 +8,5 @@ mod resources;
 mod snakemake;
 
 pub use diff::Difference;
-pub use evaluate::Evaluation;
+pub use evaluate::{Evaluated, Evaluation, Examples};
 pub use plan::Plan;

@@ -15,6 +15,7 @@ use super::Learner;
 use super::plan::Design;
 use crate::progress;
 use crate::samples::{digest_of, pick};
+use crate::sweep::sweep_groups;
 
 pub struct CrossValidation<'a> {
     pub learner: Learner<'a>,
@@ -152,16 +153,13 @@ impl<'a> CrossValidation<'a> {
         let held_out = &self.splits[pending.fold].held_out;
         let held_out = self.learner.rows_in_batches(&chain, held_out, &design.prediction_views, &rows_of)?;
 
-        let candidates = pending.groups.iter().flat_map(|(group, _)| plan.params_of(group)).collect_vec();
+        let groups = pending.groups.iter().map(|(group, _)| plan.params_of(group)).collect_vec();
         let examples = self.learner.examples(rows, &training_samples);
-        let train = self.learner.training(&examples, held_out.nrows(), &candidates)?;
+        let train = self.learner.training(&examples, held_out.nrows(), &groups.concat())?;
         let fold = Fold { train, held_out: held_out.view() };
-        let shared = family.share(&candidates, &fold)?;
-        pending.groups.par_iter().with_max_len(1).try_for_each(|&(group, key)| {
-            let group_params = plan.params_of(group);
-            let mut scores = vec![None; group.len()];
-            family.sweep(&group_params, &fold, &shared, &mut |index, found| scores[index] = Some(found))?;
-            let unit = Unit::new(scores, &group_params, &fold, design.prediction_views.len())?;
+        sweep_groups(*family, &groups, &fold, |position, scores| {
+            let (group, key) = pending.groups[position];
+            let unit = Unit::new(scores, &groups[position], &fold, design.prediction_views.len())?;
             experiment.loader.cache.put(key, &unit)?;
             deliver(group, pending.fold, unit);
             Ok(())
@@ -172,14 +170,12 @@ impl<'a> CrossValidation<'a> {
 type Deliver<'a> = dyn Fn(&[usize], usize, Unit) + Sync + 'a;
 
 impl Unit {
-    /// A family may be anyone's, so what it gave is checked.
-    fn new(scores: Vec<Option<Scores>>, group: &[Params], fold: &Fold, views: usize) -> Result<Self> {
+    fn new(scores: Vec<Scores>, group: &[Params], fold: &Fold, views: usize) -> Result<Self> {
         let shape = (fold.held_out.nrows(), fold.train.classes);
-        let floats = |(scores, params): (Option<Scores>, &Params)| match scores {
-            Some(scores) if scores.dim() == shape && scores.iter().all(|score| score.is_finite()) => {
-                Ok(Floats(mean_over_views(scores, views).iter().copied().collect()))
-            }
-            _ => Err(LearningError::BadScores { candidate: params.to_string() }.into()),
+        let floats = |(scores, params): (Scores, &Params)| {
+            (scores.dim() == shape)
+                .ok_or_else(|| LearningError::BadScores { candidate: params.to_string() })?;
+            Ok(Floats(mean_over_views(scores, views).iter().copied().collect()))
         };
         scores.into_iter().zip(group).map(floats).collect::<Result<_>>().map(Self)
     }

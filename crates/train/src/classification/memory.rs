@@ -9,7 +9,7 @@ use crate::features::{FeatureSet, Head};
 use crate::loader::BATCH_BYTES;
 
 /// Memory that would only save time, by holding rows or folds side by side, is taken up to this much.
-const SPARE_BYTES: usize = 1 << 30;
+pub(crate) const SPARE_BYTES: usize = 1 << 30;
 
 /// How to spend memory on the folds of one design. No result depends on it.
 pub(crate) struct Pace {

@@ -16,6 +16,7 @@ mod suspects;
 pub use self::assessment::{Classification, evaluate_classifier};
 pub use self::experiment::Experiment;
 pub use self::learner::Learner;
+pub(crate) use self::memory::SPARE_BYTES;
 pub use self::plan::ModelPlan;
 pub use self::predictions::ClassPredictions;
 pub use self::search::Search;

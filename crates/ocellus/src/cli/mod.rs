@@ -13,8 +13,8 @@ mod predict;
 mod print;
 mod train;
 
+use std::ffi::OsString;
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use clap::{ArgAction, CommandFactory, Parser, Subcommand};
 use ocellus::core::At;
@@ -81,21 +81,23 @@ enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
-fn main() -> ExitCode {
-    let Arguments { command, threads, verbose } = Arguments::parse();
+/// Runs the command, once in a process, and gives its exit status. `arguments` start with its name. `program` is the file
+/// that starts it again, where that is not the running executable.
+pub fn run(program: Option<PathBuf>, arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let Arguments { command, threads, verbose } = Arguments::parse_from(arguments);
     start_logging(verbose);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, usize::from));
-    match pool.build_global().at("--threads").and_then(|()| command.execute()) {
-        Ok(()) => ExitCode::SUCCESS,
+    match pool.build_global().at("--threads").and_then(|()| command.execute(program)) {
+        Ok(()) => 0,
         Err(error) => {
             print::error(&error);
-            ExitCode::FAILURE
+            1
         }
     }
 }
 
 impl Command {
-    fn execute(self) -> Result<(), Error> {
+    fn execute(self, program: Option<PathBuf>) -> Result<(), Error> {
         match self {
             Self::Train(train) => train.execute(),
             Self::Predict(predict) => predict.execute(),
@@ -108,7 +110,7 @@ impl Command {
                 print::text("Wrote pipeline.toml and sample/. Next: ocellus run pipeline.toml\n")
             }
             Self::Run(run) => run.execute(),
-            Self::Plan(plan) => plan.execute(),
+            Self::Plan(plan) => plan.execute(program),
             Self::Diff { first, second, format } => {
                 let difference = ocellus_pipeline::Difference::between(&first, &second)?;
                 format.print(&difference, &difference)
