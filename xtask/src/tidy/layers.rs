@@ -11,9 +11,9 @@ const LAYERS: [&str; 7] = [
     "runtime onnx",
     "train search metrics conformance",
     "recipes pipeline store report",
-    "ocellus",
+    "ocellus python",
 ];
-/// Only `runtime` names these; all others find them in a registry.
+/// Only `runtime` and the faces name these; all others find them in a registry.
 const METHODS: &str = "features embedding logistic svm adaboost boosting forest cascade";
 /// What using a model does without, at any depth.
 const NOT_IN_RUNTIME: &str = "clap zip ureq toml toml_edit plotters dataset annotations hub";
@@ -27,7 +27,7 @@ pub fn faults(metadata: &Metadata) -> Vec<String> {
         faults.extend(layer(name).is_none().then(|| format!("{name} is in no layer")));
         let is_refused = |used: &&str| {
             layer(used) > layer(name)
-                || (lists(METHODS, used) && !lists("runtime ocellus", name))
+                || (lists(METHODS, used) && !lists("runtime ocellus python", name))
                 || (*used == "bincode" && !lists("artifact", name))
         };
         faults
