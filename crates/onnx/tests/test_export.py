@@ -195,4 +195,4 @@ def test_the_examples_of_the_docs(project: Project, runner: str, example: str) -
     command: list[str | Path] = [runner, EXAMPLES / example, "m.onnx", "turned.png", *COLOURS]
     label, score = subprocess.check_output(command, cwd=project.folder, text=True).split()
     (ours,) = project.answers("predict", "turned.png")
-    assert (label, float(score)) == (ours["label"], pytest.approx(ours["score"], abs=0.02))
+    assert label == ours["label"] and float(score) == pytest.approx(ours["score"], abs=0.02)
