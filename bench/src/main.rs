@@ -22,6 +22,9 @@ struct Arguments {
     /// The `ocellus` program to measure
     #[arg(long, value_name = "FILE")]
     program: PathBuf,
+    /// The Python package to measure [default: a wheel built from the checkout]
+    #[arg(long, value_name = "FILE")]
+    wheel: Option<PathBuf>,
     /// The folder that holds `data` and `reference`
     #[arg(long, value_name = "DIR", default_value = "../shared")]
     shared: PathBuf,
@@ -39,7 +42,7 @@ enum Suite {
 }
 
 fn main() -> Result<ExitCode> {
-    let Arguments { suite, jobs, program, shared, peers } = Arguments::parse();
+    let Arguments { suite, jobs, program, wheel, shared, peers } = Arguments::parse();
     let all = match suite {
         Suite::Bench => jobs::BENCH,
         Suite::Verify => jobs::VERIFY,
@@ -48,7 +51,7 @@ fn main() -> Result<ExitCode> {
     let chosen: Vec<_> = all.iter().filter(|(name, _)| wanted(name)).collect();
     ensure!(!chosen.is_empty(), "no job has such a name\n{}", jobs::listing());
 
-    let rig = Rig::new(&program, &shared, &peers)?;
+    let rig = Rig::new(&program, wheel, &shared, &peers)?;
     let mut all_met = true;
     for (name, job) in chosen {
         println!("{name}");

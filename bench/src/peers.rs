@@ -24,6 +24,26 @@ impl Rig {
         serde_json::from_str(printed.lines().last().unwrap_or_default()).context("the peer printed no JSON")
     }
 
+    /// Puts the Python package into the environment `package`, in place of any earlier build.
+    pub fn install_wheel(&self) -> Result<()> {
+        let (shell, programs, wheel) = (Shell::new()?, self.environment("package")?, self.wheel()?);
+        let install =
+            cmd!(shell, "{programs}/python -m pip install --quiet --force-reinstall --no-deps {wheel}");
+        Ok(install.quiet().run()?)
+    }
+
+    /// The wheel that was given, or else one of the checkout as it is now.
+    pub fn wheel(&self) -> Result<PathBuf> {
+        if let Some(wheel) = &self.wheel {
+            return Ok(wheel.clone());
+        }
+        let (shell, folder, source) =
+            (Shell::new()?, self.peers.join("wheel"), self.root.join("crates/python"));
+        shell.remove_path(&folder)?;
+        cmd!(shell, "python3 -m pip wheel --quiet --no-deps --wheel-dir {folder} {source}").quiet().run()?;
+        shell.read_dir(folder)?.pop().context("pip built no wheel")
+    }
+
     /// The folder of an environment's programs. It is set up if its list of packages is new: from
     /// conda-forge if its name ends in `.conda`, else from PyPI.
     pub fn environment(&self, name: &str) -> Result<PathBuf> {

@@ -18,6 +18,8 @@ pub struct Rig {
     pub reference: PathBuf,
     pub peers: PathBuf,
     pub program: PathBuf,
+    /// One that was built before.
+    pub wheel: Option<PathBuf>,
 }
 
 /// One whole process of `ocellus`.
@@ -35,10 +37,11 @@ pub struct Desk<'a> {
 }
 
 impl Rig {
-    pub fn new(program: &Path, shared: &Path, peers: &Path) -> Result<Self> {
+    pub fn new(program: &Path, wheel: Option<PathBuf>, shared: &Path, peers: &Path) -> Result<Self> {
         let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..").canonicalize()?;
         let (data, reference) = (absolute(shared.join("data"))?, absolute(shared.join("reference"))?);
-        Ok(Self { root, data, reference, peers: absolute(peers)?, program: absolute(program)? })
+        let wheel = wheel.map(absolute).transpose()?;
+        Ok(Self { root, data, reference, peers: absolute(peers)?, program: absolute(program)?, wheel })
     }
 
     pub fn desk(&self) -> Result<Desk<'_>> {

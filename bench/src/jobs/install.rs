@@ -1,5 +1,6 @@
-//! Installed copies of the program, run outside the checkout.
+//! Installed copies of the program and of the Python package, run outside the checkout.
 
+use std::ffi::OsStr;
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -22,7 +23,7 @@ pub fn from_git(rig: &Rig) -> Figures {
 pub fn from_packages(rig: &Rig) -> Figures {
     let (desk, shell) = prepare(rig)?;
     let (manifest, folder) = (rig.root.join("Cargo.toml"), desk.path("packaged"));
-    let unpublished = ["xtask", "ocellus-bench"].map(|name| format!("--exclude={name}"));
+    let unpublished = ["xtask", "ocellus-bench", "ocellus-python"].map(|name| format!("--exclude={name}"));
     let package =
         cmd!(shell, "{CARGO} package --quiet --workspace {unpublished...} --no-verify --allow-dirty");
     package.arg("--manifest-path").arg(manifest).env("CARGO_TARGET_DIR", &folder).run()?;
@@ -38,6 +39,22 @@ pub fn from_packages(rig: &Rig) -> Figures {
     }
     install.quiet().run()?;
     main_job(&desk, &shell)
+}
+
+/// `pip install` in a fresh environment. It brings the command as well as the package.
+pub fn with_pip(rig: &Rig, requirement: &OsStr) -> Figures {
+    const SCRIPT: &str = "
+import ocellus
+predictions = ocellus.train('sample/faces.zip').predict('sample/faces.zip')
+print(sum(f'/{it.label}/' in path for path, it in zip(predictions.paths, predictions)) / len(predictions))";
+    let (desk, shell) = prepare(rig)?;
+    cmd!(shell, "python3 -m venv .").run()?;
+    let python = desk.path("bin/python");
+    cmd!(shell, "{python} -m pip install --quiet {requirement}").run()?;
+    let mut figures = main_job(&desk, &shell)?;
+    let right = cmd!(shell, "{python} -c {SCRIPT}").quiet().read()?.parse()?;
+    figures.push(Figure::at_least("share of the sample labelled right from Python", right, 0.9));
+    Ok(figures)
 }
 
 fn name_of(package: &Path) -> Result<&str> {

@@ -12,10 +12,13 @@ mod learners;
 mod loading;
 mod network;
 mod pretrained;
+mod python;
 mod scale;
 mod train;
 mod trees;
 mod workflows;
+
+use ocellus::{DEFAULT_NETWORK, Pretrained};
 
 use crate::figure::Figures;
 use crate::rig::Rig;
@@ -31,6 +34,10 @@ pub const BENCH: &[Job] = &[
     ("search-svm-pixels", |rig| face_study::kernel_search(rig, "svm", "pixels", 25.0)),
     ("search-svm-boxes", |rig| face_study::kernel_search(rig, "svm", "boxes", 15.0)),
     ("search-laplacian-pixels", |rig| face_study::kernel_search(rig, "laplacian", "pixels", 15.0)),
+    ("python-search-10", |rig| python::search(rig, "10")),
+    ("python-search-5", |rig| python::search(rig, "5")),
+    ("python-predict-classical", |rig| python::predict(rig, "faces.zip", Pretrained::Never, 1000, 5)),
+    ("python-predict-network", |rig| python::predict(rig, "land-use", Pretrained::Network(DEFAULT_NETWORK.into()), 50, 2)),
     ("extractors", train::extractors),
     ("train-faces", train::faces),
     ("train-cats", train::cats),
@@ -79,6 +86,8 @@ pub const VERIFY: &[Job] = &[
     ("slurm", |rig| workflows::snakemake(rig, workflows::ON_SLURM)),
     ("install-git", install::from_git),
     ("install-packages", install::from_packages),
+    ("pip-git", |rig| install::with_pip(rig, format!("git+file://{}", rig.root.display()).as_ref())),
+    ("pip-wheel", |rig| install::with_pip(rig, rig.wheel()?.as_os_str())),
     ("cat-heads", detectors::cat_accuracy),
 ];
 
