@@ -35,7 +35,7 @@ fn main() -> Result<ExitCode> {
 /// Builds `ocellus` with optimisation, and gives the path that Cargo reports for it.
 fn build_program() -> Result<String> {
     let words = "build --release --package ocellus --message-format json-render-diagnostics";
-    let output = Command::new(env!("CARGO")).args(words.split(' ')).stderr(Stdio::inherit()).output()?;
+    let output = command(words).stderr(Stdio::inherit()).output()?;
     let program = Message::parse_stream(&output.stdout[..]).find_map(|message| match message {
         Ok(Message::CompilerArtifact(artifact)) => artifact.executable,
         _ => None,
@@ -45,6 +45,18 @@ fn build_program() -> Result<String> {
 
 /// Passes on the exit status, which tells a failed run from a wrong usage.
 fn cargo(words: &str, arguments: &[String]) -> Result<ExitCode> {
-    let status = Command::new(env!("CARGO")).args(words.split(' ')).args(arguments).status()?;
+    let status = command(words).args(arguments).status()?;
     Ok(ExitCode::from(status.code().and_then(|code| u8::try_from(code).ok()).unwrap_or(1)))
+}
+
+/// Without the variables that `cargo run` sets for this program: build scripts watch them, and would run again.
+fn command(words: &str) -> Command {
+    let mut command = Command::new(env!("CARGO"));
+    for (name, _) in std::env::vars_os() {
+        if ["CARGO_PKG_", "CARGO_MANIFEST_"].iter().any(|start| name.to_string_lossy().starts_with(start)) {
+            command.env_remove(name);
+        }
+    }
+    command.args(words.split(' '));
+    command
 }

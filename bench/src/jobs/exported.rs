@@ -47,8 +47,7 @@ pub fn classifier(rig: &Rig, name: &str) -> Figures {
 pub fn detector(rig: &Rig, name: &str) -> Figures {
     let (desk, set) = (rig.desk()?, read_boxes(rig.data(name).as_ref())?);
     let pictures = set.dataset.test.iter().map(|it| set.source.locate(&it.path)).collect_vec();
-    let Answers { classes, rows } =
-        answers(rig, &desk, &["--boxes", &rig.data(name), "--effort=quick"], &pictures)?;
+    let Answers { classes, rows } = answers(rig, &desk, &["--boxes", &rig.data(name)], &pictures)?;
     let mut table = "image,label,score,x,y,width,height\n".to_owned();
     for (path, found) in pictures.iter().zip(rows) {
         for (label, score, rect) in izip!(found.labels, found.scores, found.boxes) {

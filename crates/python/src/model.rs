@@ -56,6 +56,10 @@ impl Model {
         workers::run(watcher, || self.model.save(path))
     }
 
+    fn export(&self, path: PathBuf, watcher: &Bound<PyAny>) -> PyResult<()> {
+        workers::run(watcher, || ocellus::export_onnx(&self.model, path))
+    }
+
     fn task(&self) -> &'static str {
         self.model.task()
     }

@@ -3,6 +3,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import onnxruntime
 import pytest
 from scenes import NETWORK, png, surfaces, write_classes
 
@@ -50,6 +51,12 @@ def test_a_folder_of_good_pictures_is_tested_on_its_faulty_ones(tmp_path: Path) 
     write_classes(tmp_path / "test", PICTURES, LABELS)
     model = ocellus.train(good=tmp_path, pretrained=NETWORK, effort="quick", group="none")
     assert model.report and model.report.score == 1
+
+
+def test_it_is_exported_as_onnx(finder: ocellus.Model, tmp_path: Path) -> None:
+    finder.export(tmp_path / "m.onnx")
+    session = onnxruntime.InferenceSession(tmp_path / "m.onnx")
+    assert [output.name for output in session.get_outputs()] == ["anomaly", "map"]
 
 
 def test_it_survives_a_file_and_a_pickle(finder: ocellus.Model, tmp_path: Path) -> None:

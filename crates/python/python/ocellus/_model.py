@@ -52,6 +52,10 @@ class Model:
         """Writes the `.ocellus` file that `load` and the `ocellus` command read."""
         self._model.save(os.fsdecode(path), Watcher())
 
+    def export(self, path: Path) -> None:
+        """Writes a model that stands on a network as an ONNX file."""
+        self._model.export(os.fsdecode(path), Watcher())
+
     # Whether a path or an array is one picture or several shows only when the program runs.
     @overload
     def predict(self, pictures: Path | NDArray[Any]) -> Any: ...

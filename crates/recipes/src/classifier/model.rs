@@ -36,7 +36,6 @@ pub fn svm(
         average_views: if framing.is_patch { 0 } else { budget.copies },
         search_samples: budget.search_samples,
         feature_samples: budget.compression_samples,
-
         average: effort.pick([1, 1, 3]),
         tolerance: budget.tolerance(),
         learning_curve: effort > Effort::Quick,
