@@ -47,7 +47,7 @@ fn add_scenes(project: &Project, file: &str, seeds: std::ops::Range<u64>) {
     project.write(file, rows);
 }
 
-fn with_scenes(steps: usize) -> Project {
+pub fn with_scenes(steps: usize) -> Project {
     let project = Project::new(&format!(
         "[detectors.colours]\nboxes = 'train.csv'\ntest = 'test.csv'\ngroup = 'none'\nnetwork.model = {:?}\n\
          head = {{ size = 45, views = 2, steps = {steps} }}",

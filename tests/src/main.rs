@@ -21,3 +21,4 @@ mod stored;
 mod tools;
 mod train;
 mod usage;
+mod video;

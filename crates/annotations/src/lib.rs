@@ -27,5 +27,5 @@ pub use classes::{holds_boxes, open_classes};
 pub use convert::{Conversion, Loss, Target};
 pub use write::{
     CocoIds, Detections, coco_results, counts_to_csv, counts_to_json, detections_to_coco, detections_to_csv,
-    rounded, write_labelme, write_voc, write_yolo,
+    rounded, tracks_to_csv, write_labelme, write_voc, write_yolo,
 };

@@ -34,6 +34,7 @@ pub enum Sign {
     Time,
     Scene,
     Sequence,
+    Video,
 }
 
 impl fmt::Display for GroupSummary {
@@ -48,6 +49,7 @@ impl fmt::Display for GroupReason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let why = match self.sign {
             Sign::Column => "share a value in the `group` column",
+            Sign::Video => "are frames of one video",
             Sign::Folder => "share a subfolder",
             Sign::Name => "are named after the same photo or video",
             Sign::Copy => "are copies of one another",

@@ -35,6 +35,9 @@ pub struct DataSettings {
     /// Leave out the pictures that cannot be read, and list them in the report.
     #[serde(default)]
     pub skip_unreadable: bool,
+    /// Take up to 100 frames of each video too, as one group.
+    #[serde(default)]
+    pub videos: bool,
 }
 
 /// Part of a class's pictures, in byte order of path.
@@ -69,8 +72,19 @@ fn a_fifth() -> f64 {
 
 impl DataSettings {
     pub fn new(source: PathBuf) -> Self {
-        let (url, positive, train, test, group, prepare, skip_unreadable) = Default::default();
-        Self { source, url, positive, train, test, hold_out: a_fifth(), group, prepare, skip_unreadable }
+        let (url, positive, train, test, group, prepare, skip_unreadable, videos) = Default::default();
+        Self {
+            source,
+            url,
+            positive,
+            train,
+            test,
+            hold_out: a_fifth(),
+            group,
+            prepare,
+            skip_unreadable,
+            videos,
+        }
     }
 
     /// Refuses the values that are wrong whatever the source holds.

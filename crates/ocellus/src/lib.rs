@@ -37,7 +37,7 @@ pub use ocellus_runtime::*;
 pub use ocellus_train::{Assessment, TaskResults};
 pub use {
     image, ndarray, ocellus_artifact as artifact, ocellus_conformance as conformance, ocellus_core as core,
-    ocellus_runtime as runtime, ocellus_svm as svm, ocellus_train as train, schemars,
+    ocellus_runtime as runtime, ocellus_svm as svm, ocellus_train as train, ocellus_video as video, schemars,
 };
 
 /// Pictures, data sets and box files.

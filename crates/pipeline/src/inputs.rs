@@ -29,7 +29,8 @@ impl Pipeline {
     }
 
     pub(crate) fn inputs(&self, cache: &dyn Cache) -> Result<Inputs> {
-        let source = self.source_path()?.as_deref().map(Source::open).transpose()?;
+        let videos = self.file.data.as_ref().is_some_and(|data| data.videos);
+        let source = self.source_path()?.map(|path| Source::open(&path)?.with_videos(videos)).transpose()?;
         let mut inputs = Inputs { source, ..Inputs::default() };
         for (name, DetectorPlan { settings, .. }) in &self.detectors {
             let path = |key, written: &Option<PathBuf>, what| {
@@ -50,7 +51,8 @@ impl Pipeline {
                 &settings.good,
                 "good pictures",
                 None,
-            )?)?;
+            )?)?
+            .with_videos(settings.videos)?;
             inputs.anomalies.insert(name.clone(), InspectionSet::open(source, settings.reading(), cache)?);
         }
         for (name, settings) in self.file.scans.iter().filter(|(name, _)| self.wants(name)) {

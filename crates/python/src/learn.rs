@@ -37,6 +37,7 @@ struct Training {
     group: Grouping,
     threshold: Option<String>,
     skip_unreadable: bool,
+    videos: bool,
     network: Option<String>,
     no_network: bool,
     backgrounds: Option<PathBuf>,
@@ -144,7 +145,7 @@ impl Training {
         let threshold = self.threshold.map(|goal| goal.parse()).transpose().at("threshold")?;
         let choices =
             TrainOptions { seed, effort, positive, group, threshold, pretrained, ..Default::default() };
-        Ok(TrainOptions { skip_unreadable, backgrounds, memory, out, store, ..choices })
+        Ok(TrainOptions { skip_unreadable, videos: self.videos, backgrounds, memory, out, store, ..choices })
     }
 }
 

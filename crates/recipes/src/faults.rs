@@ -37,6 +37,7 @@ pub fn fault_finder(
         threshold: options.threshold.unwrap_or(usual.threshold),
         group: options.group,
         skip_unreadable: options.skip_unreadable,
+        videos: options.videos,
         ..usual
     };
     let mut recipe = Recipe::new(name, format!("{count} good pictures"), options.seed);

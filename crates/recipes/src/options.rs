@@ -15,6 +15,8 @@ pub struct TrainOptions {
     pub group: Grouping,
     pub threshold: Option<Goal>,
     pub skip_unreadable: bool,
+    /// Whether videos give frames to a classifier or a fault finder.
+    pub videos: bool,
     pub pretrained: Pretrained,
     /// For a detector, pictures without any object.
     pub backgrounds: Option<PathBuf>,

@@ -75,9 +75,9 @@ pub fn train(data: Data, options: &TrainOptions, registry: Registry) -> Result<T
         Ok::<_, Error>((recipe, Inputs { anomalies: [(name.clone(), set)].into(), ..Inputs::default() }))
     };
     let (recipe, inputs) = match data {
-        Data::Good(path) => of_good(Source::open(&path)?)?,
+        Data::Good(path) => of_good(Source::open(&path)?.with_videos(options.videos)?)?,
         Data::Unlabelled(source) => of_good(source)?,
-        Data::Classes(path) => of_classes(open_classes(&path)?)?,
+        Data::Classes(path) => of_classes(open_classes(&path)?.with_videos(options.videos)?)?,
         Data::Labelled(source) => of_classes(source)?,
         Data::Boxes(path) => of_objects(open(Some(path), None)?, None)?,
         Data::Crops(path, label) => of_objects(open(None, Some(path))?, label)?,

@@ -9,6 +9,6 @@ pub use ocellus_anomaly::{AnomalyMap, FaultFinder, Inspection};
 pub use ocellus_artifact::ModelFile;
 pub use ocellus_classifier::{Classifier, Prediction};
 pub use ocellus_core::{Detection, Error, ErrorKind, Rect, Registry, Result};
-pub use ocellus_detect::{Detector, DetectorModel, Sought};
+pub use ocellus_detect::{Detector, DetectorModel, Sought, Tracker};
 pub use ocellus_picture::Input;
 pub use registry::registry;

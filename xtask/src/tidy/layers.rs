@@ -5,7 +5,7 @@ use cargo_metadata::{DependencyKind, Metadata, Package};
 /// From the ground up. A crate depends only on its own layer and those below.
 const LAYERS: [&str; 7] = [
     "core math artifact",
-    "picture dataset annotations hub",
+    "picture video dataset annotations hub",
     "features network backprop neighbours embedding external classifier detect anomaly \
      tree logistic svm adaboost boosting forest cascade",
     "runtime onnx",

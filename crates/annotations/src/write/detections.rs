@@ -23,12 +23,22 @@ pub struct Detections {
 
 /// A header, and a row of `image,label,x,y,width,height,score` for each detection.
 pub fn detections_to_csv(pictures: &[Detections]) -> String {
+    to_csv(rows(pictures))
+}
+
+/// The same with a column `id`, which has one of the `ids` for each detection.
+pub fn tracks_to_csv(pictures: &[Detections], ids: &[usize]) -> String {
+    let ids = std::iter::once("id".into()).chain(ids.iter().map(usize::to_string));
+    to_csv(rows(pictures).zip(ids).map(|(row, id)| row.into_iter().chain([id])))
+}
+
+fn rows(pictures: &[Detections]) -> impl Iterator<Item = Vec<String>> {
     let row = |path, found: &Detection| {
-        csv::cells(path, Some(&object(found))).into_iter().chain([found.score.to_string()])
+        csv::cells(path, Some(&object(found))).into_iter().chain([found.score.to_string()]).collect()
     };
-    let header = csv::HEADER.map(String::from).into_iter().chain(["score".into()]);
-    let rows = pictures.iter().flat_map(|it| it.found.iter().map(|found| row(&it.path, found)));
-    to_csv(std::iter::once(header).chain(rows))
+    let header = csv::HEADER.map(String::from).into_iter().chain(["score".into()]).collect();
+    let rows = pictures.iter().flat_map(move |it| it.found.iter().map(move |found| row(&it.path, found)));
+    std::iter::once(header).chain(rows)
 }
 
 /// A whole data set, as labelling tools import it, with a score in each annotation and all of the detector's `labels`.

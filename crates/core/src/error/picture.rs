@@ -30,4 +30,10 @@ cases! {
         "the picture is {found}, smaller than the {width} x {height} window", "scan a larger picture";
     TooSmallForStep { found: Shape, key: String, side: usize } => "the pictures are {found}, and this `{key}` needs {side} x {side} or more",
         "change `{key}`, or enlarge the pictures with `resize` in `prepare`";
+    NeedsFfmpeg => "videos need the program ffmpeg, 5.1 or later, which is not on the PATH",
+        "install it with `apt install ffmpeg`, `brew install ffmpeg` or `winget install ffmpeg`";
+    NotAVideo { detail: String } => "no frame of the video can be read ({detail})", "check that it plays, or export it again as MP4";
+    DamagedVideo { frames: usize, detail: String } => "the video is cut short or damaged ({detail}), and gave {frames} frames";
+    UnwrittenVideo { detail: String } => "the video cannot be written ({detail})";
+    PackedVideo => "a video in an archive cannot be read", "unpack the archive";
 }

@@ -28,6 +28,7 @@ cases! {
     BoxesOrCrops => "a detector learns from either `boxes` or `crops`", "give one of the two";
     NetworkOrScanner => "a detector has either a `network` or a `scanner`", "give one of the two";
     NotFor { flag: &'static str, model: &'static str } => "{flag} is not for a {model}", "leave it out";
+    FormatForPictures => "this --format is for picture files", "for a video, use csv or json";
     EmptyList => "the list is empty", "give at least one value";
     BadRange { most: usize } => "a range must hold from 1 to {most} values", "write its lower end first";
     RangeInGrid => "a continuous range cannot be part of a grid", "set `draws` for a random search, or use `linspace` or `logspace`";

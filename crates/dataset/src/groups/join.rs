@@ -51,15 +51,23 @@ fn relate(
     grouping: Grouping,
 ) -> (Vec<usize>, Vec<GroupReason>) {
     let signs: &[Sign] = match grouping {
-        Grouping::Related | Grouping::Folder => {
-            &[Sign::Column, Sign::Folder, Sign::Name, Sign::Copy, Sign::Time, Sign::Scene, Sign::Sequence]
-        }
-        Grouping::Duplicates => &[Sign::Column, Sign::Copy],
+        Grouping::Related | Grouping::Folder => &[
+            Sign::Column,
+            Sign::Video,
+            Sign::Folder,
+            Sign::Name,
+            Sign::Copy,
+            Sign::Time,
+            Sign::Scene,
+            Sign::Sequence,
+        ],
+        Grouping::Duplicates => &[Sign::Column, Sign::Video, Sign::Copy],
         Grouping::None => &[],
     };
     let orders = if signs.contains(&Sign::Sequence) { sequences::orders(clues) } else { Default::default() };
     let sets = |sign, groups: &mut Partition| match sign {
         Sign::Column => sets_of(clues.iter().map(|clue| Some(&clue.entry.group).filter(|it| !it.is_empty()))),
+        Sign::Video => sets_of(clues.iter().map(|clue| ocellus_video::video_of(&clue.entry.path))),
         Sign::Folder if grouping == Grouping::Folder => filing::every_subfolder(clues, train_count),
         Sign::Folder => filing::subfolders(clues, train_count, labels),
         Sign::Name => filing::namesakes(clues),

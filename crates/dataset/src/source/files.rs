@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use ocellus_core::{Error, FileError, Result};
+use ocellus_core::{Error, FileError, PictureError, Result};
 
 use super::folder::Folder;
-use super::tar::Tar;
+use super::spool::Spool;
 use super::zip::Zip;
 use crate::{Entry, names};
 
@@ -24,12 +24,14 @@ pub struct Source {
     pub(crate) listed: Option<Vec<Entry>>,
     /// Why the tables of classes in it cannot be read, which matters only to whoever needs the classes.
     pub(crate) list_fault: Option<Error>,
+    /// The pictures that are frames of its videos.
+    pub(super) frames: Option<Spool>,
 }
 
 pub(super) enum Storage {
     Folder(Folder),
     Zip(Zip),
-    Tar(Tar),
+    Tar(Spool),
     Memory(HashMap<String, Vec<u8>>),
 }
 
@@ -44,9 +46,26 @@ impl Source {
         &self.pictures
     }
 
+    /// Its files that are named as videos, but for those with boxes drawn on them that were only found in a folder.
+    pub fn videos(&self) -> impl Iterator<Item = &str> {
+        let found = self.other_files.iter().filter(|file| !file.ends_with(ocellus_video::DRAWING));
+        self.pictures.iter().chain(found).map(String::as_str).filter(|file| ocellus_video::is_video(file))
+    }
+
+    /// Where one of its [`videos`](Self::videos) lies.
+    pub fn video_file(&self, video: &str) -> Result<PathBuf> {
+        match &self.storage {
+            Storage::Folder(folder) => Ok(folder.path(video)),
+            _ => Err(PictureError::PackedVideo.at(self.locate(video))),
+        }
+    }
+
     /// The bytes of one file. The error does not name it: see [`locate`](Self::locate).
     pub fn read(&self, file: &str) -> Result<Vec<u8>> {
         ocellus_core::check_interrupt();
+        if let Some(frames) = self.frames.as_ref().filter(|frames| frames.holds(file)) {
+            return frames.read(file);
+        }
         match &self.storage {
             Storage::Folder(folder) => folder.read(file),
             Storage::Zip(zip) => zip.read(file),
@@ -93,6 +112,15 @@ impl Source {
         let named =
             path.file_name().map_or_else(|| fs::canonicalize(path).unwrap_or_default(), PathBuf::from);
         let name = named.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned();
-        Self { path: path.to_owned(), name, storage, pictures, other_files, listed: None, list_fault: None }
+        Self {
+            path: path.to_owned(),
+            name,
+            storage,
+            pictures,
+            other_files,
+            listed: None,
+            list_fault: None,
+            frames: None,
+        }
     }
 }

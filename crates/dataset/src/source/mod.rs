@@ -7,9 +7,11 @@ mod list;
 mod one_hot;
 mod open;
 mod resolver;
+mod spool;
 mod tar;
 #[cfg(test)]
 mod tests;
+mod videos;
 mod zip;
 
 pub use self::files::Source;

@@ -8,9 +8,8 @@ use ocellus_picture::Input;
 
 use super::files::Storage;
 use super::folder::Folder;
-use super::tar::Tar;
 use super::zip::Zip;
-use super::{Source, list, one_hot};
+use super::{Source, list, one_hot, tar};
 use crate::{Entry, Split, names};
 
 impl Source {
@@ -27,7 +26,7 @@ impl Source {
                 return Ok(Self::new(path, Storage::Zip(zip), files).with_tables());
             }
             _ if names::is_archive(&source.name) => {
-                let (tar, files) = Tar::open(path).at(path.display())?;
+                let (tar, files) = tar::open(path).at(path.display())?;
                 return Ok(Self::new(path, Storage::Tar(tar), files).with_tables());
             }
             "csv" | "tsv" => {

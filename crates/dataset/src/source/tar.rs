@@ -9,11 +9,11 @@ use std::path::Path;
 use flate2::bufread::GzDecoder;
 use itertools::Itertools;
 use ocellus_core::{Error, FileError, Result};
-use sync_file::{ReadAt, SyncFile};
 use tar::EntryType;
 
 use super::folder::spell;
-use super::limits::{MOST_UNPACKED_GIB, check_file_size};
+use super::limits::MOST_UNPACKED_GIB;
+use super::spool::Spool;
 use crate::names;
 
 /// Beyond its first bytes, a compressed archive may grow so many times. Pictures and box files stay far below.
@@ -22,32 +22,12 @@ const MOST_GROWTH: u64 = 100;
 const STEP_BYTES: u64 = 16 << 20;
 const GZIP_START: u8 = 0x1f;
 
-pub struct Tar {
-    file: SyncFile,
-    /// Where the bytes of each file lie.
-    spans: HashMap<String, Range<u64>>,
-}
-
-impl Tar {
-    /// The archive with its files and folders, junk apart.
-    pub fn open(path: &Path) -> Result<(Self, Vec<String>)> {
-        let mut file = unpacked(File::open(path).map_err(Error::new)?)?;
-        let spans = file.rewind().and_then(|()| spans(&file)).map_err(broken)?;
-        let files = spans.keys().cloned().collect();
-        Ok((Self { file: file.into(), spans }, files))
-    }
-
-    pub fn holds(&self, file: &str) -> bool {
-        self.spans.contains_key(file)
-    }
-
-    pub fn read(&self, file: &str) -> Result<Vec<u8>> {
-        let span = self.spans.get(file).ok_or(FileError::NotInSource)?;
-        check_file_size(span.end - span.start)?;
-        let mut bytes = vec![0; (span.end - span.start) as usize];
-        self.file.read_exact_at(&mut bytes, span.start).map_err(broken)?;
-        Ok(bytes)
-    }
+/// The archive with its files and folders, junk apart.
+pub fn open(path: &Path) -> Result<(Spool, Vec<String>)> {
+    let mut file = unpacked(File::open(path).map_err(Error::new)?)?;
+    let spans = file.rewind().and_then(|()| spans(&file)).map_err(broken)?;
+    let files = spans.keys().cloned().collect();
+    Ok((Spool { file: file.into(), spans }, files))
 }
 
 /// Goes by the content, since a browser may unpack a download and keep its name.

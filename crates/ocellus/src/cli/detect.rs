@@ -5,21 +5,24 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum};
 use ocellus::core::{At, Rect, SettingError};
 use ocellus::data::{
-    CocoIds, Detection, Detections, Source, coco_results, counts_to_csv, counts_to_json, detections_to_coco,
-    detections_to_csv, write_labelme, write_voc, write_yolo,
+    CocoIds, Detection, Detections, coco_results, counts_to_csv, counts_to_json, detections_to_coco,
+    detections_to_csv, tracks_to_csv, write_labelme, write_voc, write_yolo,
 };
-use ocellus::{Result, Sought};
+use ocellus::{Detector, Result, Sought, Tracker};
+use rayon::prelude::*;
 use serde_json::{Value, json};
 
-use super::draw::Drawings;
+use super::draw::{Drawings, with_boxes};
 use super::pictures::Pictures;
 use super::print;
+use super::rows::Rows;
+use super::videos::Playback;
 
 #[derive(Args)]
 pub struct Detect {
     /// A detector's .ocellus file, or that of a fault finder or of a classifier of two classes
     model: PathBuf,
-    /// Pictures, folders (searched to any depth) or archives
+    /// Pictures, videos, folders (searched to any depth) or archives
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// The least score, from 0 to 1, or `all`; 0.5 stands for the threshold that training chose
@@ -37,10 +40,15 @@ pub struct Detect {
     /// In place of the boxes, give each picture's count of each label, as CSV or JSON
     #[arg(long)]
     counts: bool,
+    /// Follow each object through a video, with a column `id`; --counts then counts the different objects of each video
+    #[arg(long)]
+    track: bool,
+    #[command(flatten)]
+    playback: Playback,
     /// The folder for the files of `--format voc`, `yolo` or `labelme`
     #[arg(long, value_name = "DIR", required_if_eq_any([("format", "voc"), ("format", "yolo"), ("format", "labelme")]))]
     out: Option<PathBuf>,
-    /// Also write each picture, with its boxes, labels and scores drawn, into DIR
+    /// Also write each picture or video, with its boxes, labels and scores drawn, into DIR
     #[arg(long, value_name = "DIR")]
     draw: Option<PathBuf>,
 }
@@ -86,8 +94,11 @@ impl Detect {
         let ids = self.coco.as_deref().map(CocoIds::read).transpose()?;
         let (detector, sought) = (ocellus::load_detector(&self.model)?, self.sizes.sought(self.threshold));
         detector.check(sought)?;
-        let pictures = Pictures::open(&self.paths);
-        let inputs = pictures.all();
+        let pictures = Pictures::open(&self.paths, self.playback.videos);
+        let (inputs, is_table) = (pictures.all(), matches!(self.format, Style::Csv | Style::Json));
+        (is_table || pictures.videos.is_empty()).ok_or(SettingError::FormatForPictures)?;
+        (!self.track || inputs.is_empty())
+            .ok_or(SettingError::NotFor { flag: "--track", model: "picture" })?;
         let outcomes = detector.detect_each(&inputs, |(source, path)| source.read(path), sought);
         let (mut results, mut origins) = (Vec::new(), Vec::new());
         for ((source, path), outcome) in inputs.into_iter().zip(outcomes) {
@@ -98,19 +109,91 @@ impl Detect {
             }
         }
 
-        self.deliver(&results, &detector.labels(), ids)?;
-        if let Some(folder) = &self.draw {
-            draw(folder, &detector.labels(), &origins, &results)?;
+        let labels = &detector.labels();
+        let mut rows = is_table
+            .then(|| Rows::start(self.format == Style::Json, self.csv(&[], &[], labels)))
+            .transpose()?;
+        match &mut rows {
+            Some(rows) => self.print(rows, &results, &[], labels)?,
+            None => self.write(&results, labels, ids)?,
+        }
+        let mut drawings = self.draw.as_deref().map(Drawings::new);
+        if let Some(drawings) = &mut drawings {
+            for ((source, path), result) in origins.into_iter().zip(&results) {
+                drawings.add(source, path, captions(&result.found, &[], labels));
+            }
+            drawings.write()?;
+        }
+        if let Some(mut rows) = rows {
+            for video in &pictures.videos {
+                let target = drawings.as_mut().map(|it| it.film(video));
+                pictures.report(self.search_video(&detector, video, target, &mut rows));
+            }
+            rows.finish()?;
         }
         pictures.verdict()
     }
 
-    fn deliver(&self, results: &[Detections], labels: &[&str], ids: Option<CocoIds>) -> Result<()> {
+    fn search_video(
+        &self,
+        detector: &Detector,
+        video: &Path,
+        target: Option<PathBuf>,
+        rows: &mut Rows,
+    ) -> Result<()> {
+        let (sought, labels) = (self.sizes.sought(self.threshold), &detector.labels());
+        let (mut tracker, counts_objects) = (self.track.then(Tracker::default), self.track && self.counts);
+        // The first sight of each object.
+        let mut objects = None::<Detections>;
+        let outcome = self.playback.play(video, target, |frames, names, film| {
+            let all: Vec<_> =
+                frames.par_iter().map(|frame| detector.detect(&frame.picture, sought)).collect();
+            for ((frame, path), found) in frames.iter().zip(names).zip(all) {
+                let result = Detections { path, shape: frame.picture.shape, found: found? };
+                let ids =
+                    tracker.as_mut().map_or_default(|it| it.follow(frame.time.as_secs_f64(), &result.found));
+                film.add(frame, with_boxes(captions(&result.found, &ids, labels)))?;
+                if counts_objects {
+                    let none =
+                        || Detections { path: video.display().to_string(), found: Vec::new(), ..result };
+                    let objects = &mut objects.get_or_insert_with(none).found;
+                    let known = objects.len();
+                    objects.extend(
+                        result.found.into_iter().zip(ids).filter(|(_, id)| *id > known).map(|(it, _)| it),
+                    );
+                } else {
+                    self.print(rows, &[result], &ids, labels)?;
+                }
+            }
+            Ok(())
+        });
+        self.print(rows, objects.as_slice(), &[], labels).and(outcome)
+    }
+
+    /// With `--track`, there is one of the `ids` for each box.
+    fn print(&self, rows: &mut Rows, results: &[Detections], ids: &[usize], labels: &[&str]) -> Result<()> {
+        let boxes = || {
+            let mut boxes: Vec<_> = results.iter().flat_map(as_json).collect();
+            boxes.iter_mut().zip(ids).for_each(|(row, &id)| row["id"] = id.into());
+            boxes.into()
+        };
+        rows.add(
+            || self.csv(results, ids, labels),
+            || if self.counts { counts_to_json(results, labels) } else { boxes() },
+        )
+    }
+
+    fn csv(&self, results: &[Detections], ids: &[usize], labels: &[&str]) -> String {
+        match (self.counts, self.track) {
+            (true, _) => counts_to_csv(results, labels),
+            (_, true) => tracks_to_csv(results, ids),
+            _ => detections_to_csv(results),
+        }
+    }
+
+    fn write(&self, results: &[Detections], labels: &[&str], ids: Option<CocoIds>) -> Result<()> {
         match self.format {
-            Style::Csv if self.counts => print::text(counts_to_csv(results, labels)),
-            Style::Json if self.counts => print::json(&counts_to_json(results, labels)),
-            Style::Csv => print::text(detections_to_csv(results)),
-            Style::Json => print::json(&results.iter().flat_map(as_json).collect::<Value>()),
+            Style::Csv | Style::Json => unreachable!("a table is printed row by row"),
             Style::Coco => print::text(detections_to_coco(results, labels)),
             Style::CocoResults => print::json(&coco_results(results, labels, ids.as_ref())?),
             Style::Voc => self.out.iter().try_for_each(|folder| write_voc(results, folder)),
@@ -120,19 +203,15 @@ impl Detect {
     }
 }
 
-fn draw(folder: &Path, labels: &[&str], origins: &[(&Source, &str)], results: &[Detections]) -> Result<()> {
-    let mut drawings = Drawings::new(folder);
-    for ((source, path), result) in origins.iter().zip(results) {
-        let class = |label: &String| labels.iter().position(|known| known == label);
-        drawings.add(
-            source,
-            path,
-            result.found.iter().map(|found| {
-                (found.rect, class(&found.label), format!("{} {:.2}", found.label, found.score))
-            }),
-        );
-    }
-    drawings.write()
+fn captions(
+    found: &[Detection],
+    ids: &[usize],
+    labels: &[&str],
+) -> impl Iterator<Item = (Rect, Option<usize>, String)> {
+    found.iter().enumerate().map(|(at, Detection { label, rect, score })| {
+        let id = ids.get(at).map_or_default(|id| format!(" #{id}"));
+        (*rect, labels.iter().position(|known| known == label), format!("{label}{id} {score:.2}"))
+    })
 }
 
 fn as_json(picture: &Detections) -> impl Iterator<Item = Value> {

@@ -45,9 +45,7 @@ impl<'a> Drawings<'a> {
         path: &'a str,
         boxes: impl Iterator<Item = (Rect, Option<usize>, String)>,
     ) {
-        let boxes: Vec<_> =
-            boxes.map(|(rect, class, caption)| (rect, class.map_or(IGNORED, colour), caption)).collect();
-        self.add_drawn_by(source, path, move |picture| captioned(picture, &boxes));
+        self.add_drawn_by(source, path, with_boxes(boxes));
     }
 
     pub fn add_drawn_by(
@@ -56,20 +54,39 @@ impl<'a> Drawings<'a> {
         path: &'a str,
         draw: impl Fn(&Picture) -> Picture + Sync + 'static,
     ) {
-        let stem = Path::new(path).file_stem().unwrap_or_default().to_string_lossy();
-        let mut names = std::iter::once(format!("{stem}{DRAWING}"))
-            .chain((2..).map(|number| format!("{stem}-{number}{DRAWING}")));
-        let name = names.find(|name| self.names.insert(name.to_lowercase())).expect("numbers do not run out");
-        self.drawings.push(Drawing { source, path, draw: Box::new(draw), target: self.folder.join(name) });
+        let target = self.claim(path.as_ref(), DRAWING);
+        self.drawings.push(Drawing { source, path, draw: Box::new(draw), target });
     }
 
-    pub fn write(self) -> Result<()> {
+    /// Where the drawn copy of a video goes.
+    pub fn film(&mut self, video: &Path) -> PathBuf {
+        self.claim(video, ocellus::video::DRAWING)
+    }
+
+    fn claim(&mut self, path: &Path, ending: &str) -> PathBuf {
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        let mut names = std::iter::once(format!("{stem}{ending}"))
+            .chain((2..).map(|number| format!("{stem}-{number}{ending}")));
+        self.folder
+            .join(names.find(|name| self.names.insert(name.to_lowercase())).expect("numbers do not run out"))
+    }
+
+    pub fn write(&self) -> Result<()> {
         self.drawings.par_iter().try_for_each(|Drawing { source, path, draw, target }| {
             let picture =
                 source.read(path).and_then(|bytes| decode_to_show(&bytes)).at(source.locate(path))?;
             write_atomically(target, &encode_png(&draw(&picture)))
         })
     }
+}
+
+/// What draws such boxes as [`Drawings::add`] takes.
+pub fn with_boxes<I: Iterator<Item = (Rect, Option<usize>, String)>>(
+    boxes: I,
+) -> Box<dyn Fn(&Picture) -> Picture + Sync> {
+    let boxes: Vec<_> =
+        boxes.map(|(rect, class, caption)| (rect, class.map_or(IGNORED, colour), caption)).collect();
+    Box::new(move |picture| captioned(picture, &boxes))
 }
 
 /// Each round through the colours is darker than the one before, for four rounds.

@@ -1,5 +1,6 @@
 //! The `ocellus` command.
 
+mod answers;
 mod check;
 mod convert;
 mod detect;
@@ -11,7 +12,9 @@ mod pictures;
 mod pipeline;
 mod predict;
 mod print;
+mod rows;
 mod train;
+mod videos;
 
 use std::ffi::OsString;
 use std::path::PathBuf;

@@ -7,27 +7,23 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum};
 use ocellus::core::{At, SettingError};
 use ocellus::data::{Source, to_csv};
-use ocellus::{Classifier, FaultFinder, Model, Prediction, Predictor, Result};
-use serde_json::{Value, json};
+use ocellus::{Classifier, Model, Predictor, Result};
 
+use super::answers::{Answer, Classifying, Labeller};
 use super::draw::Drawings;
 use super::pictures::Pictures;
-use super::print;
-
-const UNSURE: &str = "unsure";
+use super::rows::Rows;
+use super::videos::Playback;
 
 #[derive(Args)]
 pub struct Predict {
     /// A classifier's or a fault finder's .ocellus file
     model: PathBuf,
-    /// Pictures, folders (searched to any depth) or archives
+    /// Pictures, videos, folders (searched to any depth) or archives
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
     labelling: Labelling,
-    /// For a fault finder, also write each picture, with its heat map and its faults outlined, into DIR
-    #[arg(long, value_name = "DIR")]
-    draw: Option<PathBuf>,
 }
 
 #[derive(Args, Default)]
@@ -44,9 +40,14 @@ pub struct Labelling {
     /// Also copy each picture into DIR/LABEL; nothing is overwritten
     #[arg(long, value_name = "DIR")]
     sort_into: Option<PathBuf>,
+    /// Also write each picture or video into DIR, with its label, or with a fault finder's heat map and outlines
+    #[arg(long, value_name = "DIR")]
+    draw: Option<PathBuf>,
+    #[command(flatten)]
+    playback: Playback,
 }
 
-#[derive(Clone, Copy, Default, ValueEnum)]
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
 enum Table {
     #[default]
     Csv,
@@ -55,17 +56,14 @@ enum Table {
 
 impl Predict {
     pub fn execute(self) -> Result<()> {
-        let (model, Self { labelling, paths, draw, .. }) = (Model::open(&self.model)?, &self);
+        let (model, Self { labelling, paths, .. }) = (Model::open(&self.model)?, &self);
         let refuse = |is_given: bool, flag, model| (!is_given).ok_or(SettingError::NotFor { flag, model });
         match &model.predictor {
-            Predictor::Classifier(classifier) => {
-                refuse(draw.is_some(), "--draw", "classifier")?;
-                labelling.print(classifier, paths)
-            }
+            Predictor::Classifier(classifier) => labelling.print(classifier, paths),
             Predictor::FaultFinder(finder) => {
                 refuse(labelling.probabilities, "--probabilities", "fault finder")?;
                 refuse(labelling.min_score > 0.0, "--min-score", "fault finder")?;
-                labelling.print_anomalies(finder, paths, draw.as_deref())
+                labelling.print_with(finder, paths)?.verdict()
             }
             _ => Err(model.is_no("classifier").at(self.model.display())),
         }
@@ -75,87 +73,52 @@ impl Predict {
 impl Labelling {
     /// Prints the rows that it can, names the other pictures, and then fails if there were any.
     pub fn print(&self, classifier: &Classifier, paths: &[PathBuf]) -> Result<()> {
-        let pictures = Pictures::open(paths);
-        let inputs = pictures.all();
-        let outcomes = classifier
-            .predict_each(&inputs, |(source, path), steps| ocellus::data::load(&source.read(path)?, steps))?;
-        let mut rows = Vec::new();
-        for ((source, path), outcome) in inputs.into_iter().zip(outcomes) {
-            let Some(mut prediction) = pictures.report(outcome.at(source.locate(path))) else { continue };
-            if classifier.decision.certainty(&prediction) < self.min_score {
-                prediction.label = UNSURE.into();
-            }
-            pictures.report(
-                self.sort_into.iter().try_for_each(|folder| copy(source, path, folder, &prediction.label)),
-            );
-            rows.push((source.locate(path), prediction));
-        }
-        let unfamiliar = rows.iter().filter(|(_, prediction)| prediction.is_unfamiliar()).count();
-        if unfamiliar > 0 {
-            let verb = if unfamiliar == 1 { "is" } else { "are" };
-            let all = rows.len();
-            tracing::warn!(
-                "{unfamiliar} of {all} pictures {verb} unfamiliar: unlike all training pictures, and scored near chance"
-            );
-        }
-        let classes = if self.probabilities { &classifier.decision.classes[..] } else { &[] };
-        match self.format {
-            Table::Csv => print::text(as_csv(&rows, classes))?,
-            Table::Json => print::json(&rows.iter().map(|row| as_json(row, classes)).collect::<Value>())?,
-        }
+        let labeller = Classifying::new(classifier, self.probabilities, self.min_score);
+        let pictures = self.print_with(&labeller, paths)?;
+        labeller.warn_of_unfamiliar();
         pictures.verdict()
     }
 
-    /// The same for a fault finder, with heat maps in any folder to `draw` into.
-    fn print_anomalies(&self, finder: &FaultFinder, paths: &[PathBuf], draw: Option<&Path>) -> Result<()> {
-        let (pictures, mut drawings, mut rows) = (Pictures::open(paths), draw.map(Drawings::new), Vec::new());
-        let inputs = pictures.all();
-        for (&(source, path), outcome) in
-            inputs.iter().zip(finder.inspect_each(&inputs, |(source, path)| source.read(path)))
-        {
-            let Some(inspection) = pictures.report(outcome.at(source.locate(path))) else { continue };
-            let label = inspection.label();
-            pictures.report(self.sort_into.iter().try_for_each(|folder| copy(source, path, folder, label)));
-            rows.push((source.locate(path), label, inspection.anomaly));
+    fn print_with(&self, labeller: &impl Labeller, paths: &[PathBuf]) -> Result<Pictures> {
+        let pictures = Pictures::open(paths, self.playback.videos);
+        (self.sort_into.is_none() || pictures.videos.is_empty())
+            .ok_or(SettingError::NotFor { flag: "--sort-into", model: "video" })?;
+        let (inputs, mut drawings) = (pictures.all(), self.draw.as_deref().map(Drawings::new));
+        let outcomes = labeller.label(&inputs, |(source, path)| source.read(path))?;
+        let csv = |answers: &[Answer]| {
+            to_csv([labeller.header()].into_iter().chain(answers.iter().map(Answer::cells)))
+        };
+        let (mut rows, mut answers) = (Rows::start(self.format == Table::Json, csv(&[]))?, Vec::new());
+        let mut print =
+            |answers: &[Answer]| rows.add(|| csv(answers), || answers.iter().map(Answer::json).collect());
+        for ((source, path), outcome) in inputs.into_iter().zip(outcomes) {
+            let Some((answer, draw)) = pictures.report(outcome.at(source.locate(path))) else { continue };
+            pictures.report(
+                self.sort_into.iter().try_for_each(|folder| copy(source, path, folder, &answer.label)),
+            );
+            answers.push(Answer { path: source.locate(path), ..answer });
             if let Some(drawings) = &mut drawings {
-                drawings.add_drawn_by(source, path, move |picture| inspection.drawn_on(picture));
+                drawings.add_drawn_by(source, path, draw);
             }
         }
-        match self.format {
-            Table::Csv => {
-                let cells = rows
-                    .into_iter()
-                    .map(|(path, label, anomaly)| [path, label.into(), json!(anomaly).to_string()]);
-                print::text(to_csv(
-                    std::iter::once(["path", "label", "anomaly"].map(String::from)).chain(cells),
-                ))?
-            }
-            Table::Json => {
-                let row =
-                    |(path, label, anomaly)| json!({ "path": path, "label": label, "anomaly": anomaly });
-                print::json(&rows.into_iter().map(row).collect::<Value>())?
-            }
+        print(&answers)?;
+        drawings.iter().try_for_each(Drawings::write)?;
+        for video in &pictures.videos {
+            pictures.report(self.playback.play(
+                video,
+                drawings.as_mut().map(|it| it.film(video)),
+                |frames, names, film| {
+                    let outcomes = labeller.label(frames, |frame| Ok(frame.picture.clone()))?;
+                    frames.iter().zip(names).zip(outcomes).try_for_each(|((frame, path), outcome)| {
+                        let (answer, draw) = outcome?;
+                        print(&[Answer { path, ..answer }]).and_then(|()| film.add(frame, draw))
+                    })
+                },
+            ));
         }
-        drawings.map_or(Ok(()), Drawings::write).and_then(|()| pictures.verdict())
+        drop(drawings);
+        rows.finish().map(|()| pictures)
     }
-}
-
-fn as_csv(rows: &[(String, Prediction)], classes: &[String]) -> String {
-    let header = ["path", "label", "score"].map(String::from).into_iter();
-    let header: Vec<_> = header.chain(classes.iter().map(|class| format!("p_{class}"))).collect();
-    let row = |(path, Prediction { label, score, probabilities, .. }): &(String, Prediction)| {
-        let figures = std::iter::once(score).chain(&probabilities[..classes.len()]);
-        [path.clone(), label.clone()].into_iter().chain(figures.map(|p| json!(p).to_string())).collect()
-    };
-    to_csv(std::iter::once(header).chain(rows.iter().map(row)))
-}
-
-fn as_json((path, prediction): &(String, Prediction), classes: &[String]) -> Value {
-    let mut row = json!({ "path": path, "label": prediction.label, "score": prediction.score });
-    if !classes.is_empty() {
-        row["probabilities"] = classes.iter().zip(prediction.probabilities.iter().copied()).collect();
-    }
-    row
 }
 
 /// Copies a picture under its own name or, where another picture has that, under a numbered one.

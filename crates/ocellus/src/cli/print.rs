@@ -3,6 +3,8 @@
 use std::fmt;
 use std::io::{self, Write};
 use std::path::Path;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use clap::{Args, ValueEnum};
 use ocellus::core::At;
@@ -12,6 +14,8 @@ use tracing::{Event, Level, Subscriber};
 use tracing_subscriber::fmt::format::Writer;
 use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields};
 use tracing_subscriber::registry::LookupSpan;
+
+static IS_READ: AtomicBool = AtomicBool::new(true);
 
 #[derive(Args, Clone, Copy)]
 pub struct Format {
@@ -54,9 +58,17 @@ pub fn text(text: impl fmt::Display) -> Result<()> {
 /// A reader that has seen enough, as `head` does, is no failure.
 pub fn bytes(bytes: &[u8]) -> Result<()> {
     match io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()) {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+            IS_READ.store(false, Relaxed);
+            Ok(())
+        }
         written => written.at("standard output"),
     }
+}
+
+/// Whether anybody still reads the output.
+pub fn is_read() -> bool {
+    IS_READ.load(Relaxed)
 }
 
 pub fn error(error: &Error) {

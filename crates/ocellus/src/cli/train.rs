@@ -42,6 +42,9 @@ pub struct Train {
     /// Leave out pictures that cannot be read, and list them in the report
     #[arg(long)]
     skip_unreadable: bool,
+    /// Take frames of the videos among the pictures too; those of one video are a group
+    #[arg(long, conflicts_with_all = ["boxes", "crops"])]
+    videos: bool,
     /// The source of all randomness
     #[arg(long, default_value_t = 0)]
     seed: u32,
@@ -81,6 +84,7 @@ impl Train {
             related: Group { group },
             threshold,
             skip_unreadable,
+            videos,
             seed,
             ..
         } = self;
@@ -100,7 +104,7 @@ impl Train {
         let (seed, out, store) = (seed.into(), Some(folder.clone()), Some(store));
         let choices =
             TrainOptions { seed, effort, positive, group, threshold, pretrained, ..Default::default() };
-        let options = TrainOptions { skip_unreadable, backgrounds, memory, out, store, ..choices };
+        let options = TrainOptions { skip_unreadable, videos, backgrounds, memory, out, store, ..choices };
         let trained = ocellus_recipes::train(data, &options, ocellus::registry())?;
         let model = folder.join("model.ocellus").display().to_string();
         let quoted = shlex::try_quote(&model).unwrap_or_default();

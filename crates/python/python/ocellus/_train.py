@@ -28,6 +28,7 @@ def train(
     threshold: str | None = None,
     group: Grouping = "related",
     skip_unreadable: bool = False,
+    videos: bool = False,
     seed: int = 0,
     memory: int | None = None,
     out: Path | None = None,
@@ -54,6 +55,7 @@ def train(
             fault finder, the rate of false alarms; "fpr=0.02" by default.
         group: What splits keep together.
         skip_unreadable: Leave out pictures that cannot be read, and list them in the report.
+        videos: Take frames of the videos in the folder too.
         seed: The source of all randomness.
         memory: The bytes that training may use; by default three quarters of the machine's.
         out: A folder for the model, the report and the pipeline. By default no file is written.
@@ -81,6 +83,7 @@ def train(
         "threshold": threshold,
         "group": group,
         "skip_unreadable": skip_unreadable,
+        "videos": videos,
         "backgrounds": backgrounds,
         "seed": seed,
         "memory": memory,

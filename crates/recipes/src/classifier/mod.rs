@@ -66,7 +66,7 @@ fn recipe(
     memory: usize,
     network: Option<&Backbone>,
 ) -> Result<Recipe> {
-    let TrainOptions { effort, group, threshold, skip_unreadable, .. } = *options;
+    let TrainOptions { effort, group, threshold, skip_unreadable, videos, .. } = *options;
     let (validation, framing) = (Validation::new(overview)?, Framing::new(overview, effort));
     let budget = Budget::new(&framing, &validation, effort, memory);
     let mut recipe = Recipe::new(name, overview, options.seed);
@@ -74,7 +74,8 @@ fn recipe(
     let prepare =
         if network.is_some() && !framing.is_small { framing.for_network() } else { framing.prepare() };
     let positive = options.positive.clone();
-    let mut data = DataSettings { positive, group, skip_unreadable, prepare, ..DataSettings::new(source) };
+    let mut data =
+        DataSettings { positive, group, skip_unreadable, videos, prepare, ..DataSettings::new(source) };
     let (name, mut model) = match network {
         Some(network) => {
             (PRETRAINED_MODEL, on_network(&mut recipe, network, &framing, &validation, &budget, effort))

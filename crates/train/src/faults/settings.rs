@@ -38,6 +38,9 @@ pub struct AnomalySettings {
     /// Leave out the pictures that cannot be read, and list them in the report.
     #[serde(default)]
     pub skip_unreadable: bool,
+    /// Take up to 100 frames of each video too, as one group.
+    #[serde(default)]
+    pub videos: bool,
 }
 
 /// A fault finder's table, checked.
