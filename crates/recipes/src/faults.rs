@@ -11,6 +11,8 @@ use crate::recipe::{Recipe, written};
 
 /// Each has about three times the patches of the one before. From the third on, pictures are tiled.
 const SIZES: [u32; 4] = [252, 448, 784, 1344];
+/// With more, the model file would exceed 40 MB.
+const PATCHES_AT_ALL_SIZES: usize = 12_000;
 /// Enlarging adds no detail, but more patches to a fault, which helps up to this.
 const MOST_ENLARGEMENT: f32 = 1.5;
 
@@ -31,8 +33,10 @@ pub fn fault_finder(
     };
     let usual = AnomalySettings::new(written(path), Backbone::open(network, true, registry)?.settings);
     let own_sizes = set.train.iter().map(|it| it.facts.fingerprint.shape.bounds().size());
+    let sizes = sizes(own_sizes.sorted_by(f32::total_cmp).collect_vec()[count / 2], options.effort);
     let settings = AnomalySettings {
-        sizes: sizes(own_sizes.sorted_by(f32::total_cmp).collect_vec()[count / 2], options.effort),
+        patches: (sizes.len() == SIZES.len()).then_some(PATCHES_AT_ALL_SIZES),
+        sizes,
         all_sizes: options.effort == Effort::Thorough,
         threshold: options.threshold.unwrap_or(usual.threshold),
         group: options.group,
