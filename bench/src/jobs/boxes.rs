@@ -2,12 +2,14 @@
 
 use std::fs;
 
+use anyhow::Result;
 use itertools::Itertools;
 use ocellus::DEFAULT_NETWORK;
 use ocellus::data::read_boxes;
+use serde_json::Value;
 
 use crate::figure::{Figure, Figures};
-use crate::rig::{Rig, number};
+use crate::rig::{Desk, Rig, number};
 
 const SCRIPT: &str = "box_study.py";
 const MODEL: &str = "out/model.ocellus";
@@ -17,20 +19,16 @@ pub fn train(rig: &Rig, name: &str, targets: [f64; 2]) -> Figures {
     let (desk, folder) = (rig.desk()?, rig.data(name));
     let epoch = number(&rig.peer("yolo", SCRIPT, &["yolo", name])?, "/epoch_s")?;
     let run = desk.ocellus(&["train", "--boxes", &folder, "--out", "out"])?;
-    let set = read_boxes(folder.as_ref())?;
-    let pictures = set.dataset.test.iter().map(|it| set.source.locate(&it.path)).collect_vec();
+    let pictures = test_pictures(rig, name)?;
     let arguments =
         ["detect", MODEL, "--threshold=all"].into_iter().chain(pictures.iter().map(String::as_str));
     let detected = desk.ocellus(&arguments.collect_vec())?;
-    fs::write(desk.path("found.csv"), &detected.stdout)?;
-    let theirs = rig.peer("yolo", SCRIPT, &["score", name, &desk.path("found.csv").to_string_lossy()])?;
-    let ours = desk.results()?["detectors"][name].take();
-    let ours = &ours[if ours["with_repeats"].is_null() { "test" } else { "with_repeats" }];
+    let [ours, theirs] = scores(rig, &desk, name, &detected.stdout)?;
 
     let mut figures =
         vec![Figure::speed("training", run.seconds, "five epochs of YOLO11n", 5.0 * epoch, 1.0)];
     for (key, target) in ["/map50", "/map50_95"].into_iter().zip(targets) {
-        let (value, gap) = (number(&theirs, key)?, (number(ours, key)? - number(&theirs, key)?).abs());
+        let (value, gap) = (number(&theirs, key)?, (number(&ours, key)? - number(&theirs, key)?).abs());
         figures.extend([
             Figure::at_least(&key[1..], value, target),
             Figure::at_most("its gap to ours", gap, 0.001),
@@ -42,6 +40,20 @@ pub fn train(rig: &Rig, name: &str, targets: [f64; 2]) -> Figures {
         Figure::note("pictures detected a second", pictures.len() as f64 / detected.seconds),
     ]);
     Ok(figures)
+}
+
+pub fn test_pictures(rig: &Rig, name: &str) -> Result<Vec<String>> {
+    let set = read_boxes(rig.data(name).as_ref())?;
+    Ok(set.dataset.test.iter().map(|it| set.source.locate(&it.path)).collect())
+}
+
+/// On all test pictures: the figures of the run in `out`, and pycocotools' for the CSV of what was `found`.
+pub fn scores(rig: &Rig, desk: &Desk, name: &str, found: &str) -> Result<[Value; 2]> {
+    fs::write(desk.path("found.csv"), found)?;
+    let theirs = rig.peer("yolo", SCRIPT, &["score", name, &desk.path("found.csv").to_string_lossy()])?;
+    let mut ours = desk.results()?["detectors"][name].take();
+    let all = if ours["with_repeats"].is_null() { "test" } else { "with_repeats" };
+    Ok([ours[all].take(), theirs])
 }
 
 /// Our steps are whole: they read the maps from the store, and have the real loss and optimizer.

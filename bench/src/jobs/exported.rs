@@ -1,13 +1,11 @@
 //! Exported models in ONNX Runtime, against the program's own answers.
 
-use std::fs;
-
 use anyhow::{Context, Result};
 use itertools::{Itertools, iproduct, izip};
-use ocellus::data::read_boxes;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::boxes;
 use super::network::photos;
 use crate::figure::{Figure, Figures};
 use crate::rig::{Desk, Rig, number};
@@ -45,8 +43,7 @@ pub fn classifier(rig: &Rig, name: &str) -> Figures {
 }
 
 pub fn detector(rig: &Rig, name: &str) -> Figures {
-    let (desk, set) = (rig.desk()?, read_boxes(rig.data(name).as_ref())?);
-    let pictures = set.dataset.test.iter().map(|it| set.source.locate(&it.path)).collect_vec();
+    let (desk, pictures) = (rig.desk()?, boxes::test_pictures(rig, name)?);
     let Answers { classes, rows } = answers(rig, &desk, &["--boxes", &rig.data(name)], &pictures)?;
     let mut table = "image,label,score,x,y,width,height\n".to_owned();
     for (path, found) in pictures.iter().zip(rows) {
@@ -54,11 +51,8 @@ pub fn detector(rig: &Rig, name: &str) -> Figures {
             table += &format!("{path},{},{score},{}\n", classes[label], rect.iter().join(","));
         }
     }
-    fs::write(desk.path("found.csv"), table)?;
-    let theirs =
-        rig.peer("yolo", "box_study.py", &["score", name, &desk.path("found.csv").to_string_lossy()])?;
-    let ours = desk.results()?["detectors"][name].take();
-    let ours = number(&ours[if ours["with_repeats"].is_null() { "test" } else { "with_repeats" }], "/map50")?;
+    let [ours, theirs] = boxes::scores(rig, &desk, name, &table)?;
+    let ours = number(&ours, "/map50")?;
     Ok(vec![
         Figure::note("mAP50", ours),
         Figure::at_most("the gap to it", (number(&theirs, "/map50")? - ours).abs(), 0.01),
